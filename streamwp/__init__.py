@@ -1,0 +1,1 @@
+"""Live win probabilities for ice hockey."""

@@ -1,0 +1,3 @@
+from streamwp.cli.app import main
+
+main()

@@ -1,0 +1,224 @@
+"""Events in, updates out, for any number of games.
+
+There is no I/O, wall clock or randomness here, and games share nothing that changes. So the same
+events always give the same updates, and feeding a game's events again rebuilds it exactly.
+"""
+
+from collections.abc import KeysView, Mapping
+
+from msgspec.structs import replace
+
+from streamwp.errors import RejectedEventError
+from streamwp.game.game import Game
+from streamwp.game.ledger import Change
+from streamwp.game.outcome import Result, result_on_ice
+from streamwp.game.rules import REGULATION_SECONDS, season_of
+from streamwp.game.state import GameState
+from streamwp.messages.codec import to_event
+from streamwp.messages.events import BaseEvent, GameStart
+from streamwp.messages.updates import Update
+from streamwp.models.base import Forecast, Model
+from streamwp.models.settled import settled
+from streamwp.strengths.matchup import Prior
+
+MAX_OPEN_GAMES = 10_000
+MAX_FINISHED_GAMES = 100
+
+
+class Engine:
+    """Holds every open game, and the last `max_finished` to end, which still take corrections."""
+
+    def __init__(
+        self,
+        model: Model,
+        prior: Prior,
+        *,
+        max_open: int = MAX_OPEN_GAMES,
+        max_finished: int = MAX_FINISHED_GAMES,
+    ) -> None:
+        self.model = model
+        self.prior = prior
+        self._max_open = max_open
+        self._max_finished = max_finished
+        self._games: dict[str, _ForecastGame] = {}
+        self._finished: dict[str, None] = {}
+
+    @property
+    def games(self) -> KeysView[str]:
+        """The ids of all games held."""
+        return self._games.keys()
+
+    @property
+    def finished(self) -> KeysView[str]:
+        """The ids of the held games that are final or abandoned, in the order that they ended."""
+        return self._finished.keys()
+
+    def process(self, event: BaseEvent | Mapping[str, object]) -> Update | None:
+        """The update for one event, or None if it says nothing new.
+
+        Raises RejectedEventError, and changes nothing, if the event cannot be accepted.
+        """
+        if not isinstance(event, BaseEvent):
+            event = to_event(event)
+        game = self._games.get(event.game)
+        if game is None:
+            return self._open(event)
+        was_finished = game.is_finished
+        update = game.process(event)
+        if game.is_finished != was_finished:
+            self._refile(event.game, game.is_finished)
+        return update
+
+    def drop(self, game: str) -> None:
+        """Forget a game. Its later events are rejected."""
+        del self._games[game]
+        self._finished.pop(game, None)
+
+    def _open(self, event: BaseEvent) -> Update:
+        if not isinstance(event, GameStart):
+            raise RejectedEventError(
+                f"game {event.game!r} has had no game_start, or ended too long ago to be corrected"
+            )
+        if len(self._games) - len(self._finished) >= self._max_open:
+            raise RejectedEventError(f"{self._max_open:,} games are open, which is the limit")
+        game = self._games[event.game] = _ForecastGame(event, self)
+        return game.first_update()
+
+    def _refile(self, game: str, is_finished: bool) -> None:
+        if not is_finished:
+            del self._finished[game]
+            return
+        self._finished[game] = None
+        if len(self._finished) > self._max_finished:
+            self.drop(next(iter(self._finished)))
+
+
+class _ForecastGame:
+    """A game, with the forecaster that follows it."""
+
+    def __init__(self, start: GameStart, engine: Engine) -> None:
+        self._model, self._prior = engine.model, engine.prior
+        self._game = Game(start)
+        self._seq = 0
+        self.is_finished = False
+        self._begin(start)
+
+    def first_update(self) -> Update:
+        start, now = self._game.ledger.start, self._game.now
+        forecast = self._forecast(now, None)
+        return self._update(start, Change("new", start, 0), now, forecast, forecast)
+
+    def process(self, event: BaseEvent) -> Update | None:
+        game = self._game
+        old, old_result, old_last = game.now, game.result, game.states[-1]
+        change = game.apply(event)
+        if change is None:
+            return None
+        now = game.now
+        self.is_finished = game.result is not None or game.status == "abandoned"
+
+        unchanged = old_last.at(now.period, now.elapsed)
+        after = before = self._forecast(unchanged, old_result)
+        if type(event) is GameStart:
+            self._begin(event)
+        taught = self._teach(change.unchanged_plays)
+        if taught or now != unchanged or game.result != old_result or type(event) is GameStart:
+            after = self._forecast(now, game.result)
+        self._seq += 1
+        return self._update(event, change, old, before, after)
+
+    def _begin(self, start: GameStart) -> None:
+        matchup = self._prior(start)
+        if start.home_win_prior is not None:
+            matchup = replace(matchup, home_win=start.home_win_prior, as_of=None)
+        opening = self._game.states[0]
+        self._season = season_of(start)
+        self._strengths_as_of = matchup.as_of if self._model.uses_strengths else None
+        self._forecaster = self._model.start(opening.rules, matchup)
+        self._learned = 0
+        self._pregame = self._forecaster.forecast(opening).home_win
+
+    def _teach(self, unchanged_plays: int) -> bool:
+        """Bring the forecaster in line with the standing plays; True if that took any work."""
+        states = self._game.states
+        kept = states[unchanged_plays].useful
+        if kept == self._learned == states[-1].useful:
+            return False
+        if kept < self._learned:
+            self._forecaster.rewind(kept)
+        for state in states[unchanged_plays + 1 :]:
+            if state.useful > kept:
+                self._forecaster.learn(state)
+                kept += 1
+        self._learned = kept
+        return True
+
+    def _forecast(self, state: GameState, result: Result | None) -> Forecast:
+        forecast = self._forecaster.forecast(state)
+        if result is None and state.seconds >= REGULATION_SECONDS:
+            result = result_on_ice(state)
+        return forecast if result is None else settled(forecast, result)
+
+    def _update(
+        self, event: BaseEvent, change: Change, old: GameState, before: Forecast, after: Forecast
+    ) -> Update:
+        game, play = self._game, change.subject
+        start, now = game.ledger.start, game.now
+        team = getattr(play, "team", None)
+        home_score, away_score, decided_in = game.result or (now.home_goals, now.away_goals, None)
+        home_win, was = after.home_win, before.home_win
+        home_regulation, away_regulation = after.home_regulation_win, after.away_regulation_win
+        home_points = away_points = None
+        if now.rules.awards_points and home_regulation is not None and away_regulation is not None:
+            # One point for not losing in regulation, and one more for winning.
+            home_points = 1 - away_regulation + home_win
+            away_points = 2 - home_regulation - home_win - after.draw
+        # By position, in the order of the fields: keywords would take several times as long.
+        return Update(
+            1,
+            start.game,
+            start.home,
+            start.away,
+            start.date,
+            self._season,
+            start.game_type,
+            self._seq,
+            change.action,
+            play.type,
+            play.id,
+            getattr(play, "period", None),
+            getattr(play, "elapsed", None),
+            team,
+            play.players,
+            play.description,
+            event.time or play.time,
+            now.home_goals - old.home_goals,
+            now.away_goals - old.away_goals,
+            now.period,
+            now.elapsed,
+            home_score,
+            away_score,
+            now.home_skaters,
+            now.away_skaters,
+            now.home_goalie,
+            now.away_goalie,
+            now.power_play_seconds if now.spells else 0,
+            now.shot_difference,
+            now.miss_difference,
+            now.penalty_difference,
+            game.status,
+            decided_in,
+            home_win,
+            self._pregame,
+            was,
+            was - home_win if team == "away" else home_win - was,
+            home_regulation,
+            after.regulation_tie,
+            away_regulation,
+            home_points,
+            away_points,
+            after.goal_swing,
+            after.trees,
+            self._model.name,
+            self._strengths_as_of,
+        )

@@ -1,0 +1,131 @@
+"""The standing events of one game: duplicates, replacements, retractions and late arrivals."""
+
+from bisect import bisect_left
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from streamwp.errors import RejectedEventError
+from streamwp.messages.events import BaseEvent, Clock, GameEnd, GameStart, Play, Retract
+from streamwp.messages.updates import Action
+
+MAX_IDS_PER_GAME = 20_000
+MAX_PLAYS_PER_GAME = 5_000
+
+_Rank = tuple[int, float, float, int]
+
+
+class _Entry(Struct, gc=False):
+    """What is known of an id. It outlives a retraction, so the id keeps its place and revision."""
+
+    event: BaseEvent
+    arrival: int
+    revision: int
+    standing: bool = True
+
+
+class Change(Struct, gc=False):
+    """What an event did. `subject` is the event itself or, for a retraction, the one withdrawn."""
+
+    action: Action
+    subject: BaseEvent
+    unchanged_plays: int
+
+
+class Ledger:
+    """Keeps `plays` ordered by game time, then `order`, then the first arrival of their id."""
+
+    def __init__(self, start: GameStart) -> None:
+        self.start = start
+        self.end: GameEnd | None = None
+        self.clock: Clock | None = None
+        self.plays: list[Play] = []
+        self._ranks: list[_Rank] = []
+        self._entries = {start.id: _Entry(start, 0, start.revision)}
+
+    def is_news(self, event: BaseEvent) -> bool:
+        entry = self._entries.get(event.id)
+        if entry is None:
+            return type(event) is not Retract
+        if event.revision < entry.revision:
+            return False
+        if type(event) is Retract:
+            return entry.standing and type(entry.event) is not Clock
+        known = entry.event
+        return (
+            not entry.standing or replace(event, time=known.time, revision=known.revision) != known
+        )
+
+    def apply(self, event: BaseEvent) -> Change | None:
+        """Take in an event; None if it says nothing new. A rejected one changes nothing."""
+        entry = self._entries.get(event.id)
+        if entry is None:
+            return None if type(event) is Retract else self._add(event)
+        change = None
+        if self.is_news(event):
+            change = self._retract(entry) if type(event) is Retract else self._replace(entry, event)
+        entry.revision = max(entry.revision, event.revision)
+        return change
+
+    def _add(self, event: BaseEvent) -> Change:
+        arrival = len(self._entries)
+        if arrival >= MAX_IDS_PER_GAME and type(event) is not GameEnd:
+            raise RejectedEventError(f"the game is at its limit of {MAX_IDS_PER_GAME:,} ids")
+        if type(event) is GameStart:
+            raise RejectedEventError(f"the game already started, under id {self.start.id!r}")
+        unchanged = self._stand(event, arrival)
+        self._entries[event.id] = _Entry(event, arrival, event.revision)
+        return Change("new", event, unchanged)
+
+    def _replace(self, entry: _Entry, event: BaseEvent) -> Change:
+        old = entry.event
+        if type(event) is not type(old) and not (isinstance(event, Play) and isinstance(old, Play)):
+            raise RejectedEventError(f"a {event.type} cannot take the id of a {old.type}")
+        action: Action = "replaced" if entry.standing else "new"
+        unchanged = self._withdraw(entry) if entry.standing else len(self.plays)
+        unchanged = min(unchanged, self._stand(event, entry.arrival))
+        entry.event, entry.standing = event, True
+        return Change(action, event, unchanged)
+
+    def _retract(self, entry: _Entry) -> Change:
+        if entry.event is self.start:
+            raise RejectedEventError("game_start cannot be retracted; end the game as abandoned")
+        entry.standing = False
+        return Change("retracted", entry.event, self._withdraw(entry))
+
+    def _stand(self, event: BaseEvent, arrival: int) -> int:
+        """Put an event in its place, and return how many plays come before the change."""
+        if isinstance(event, Play):
+            if len(self.plays) >= MAX_PLAYS_PER_GAME:
+                raise RejectedEventError(
+                    f"the game is at its limit of {MAX_PLAYS_PER_GAME:,} plays"
+                )
+            rank = _rank(event, arrival)
+            ranks = self._ranks
+            index = bisect_left(ranks, rank) if ranks and rank < ranks[-1] else len(ranks)
+            ranks.insert(index, rank)
+            self.plays.insert(index, event)
+            return index
+        if isinstance(event, GameStart):
+            self.start = event
+            return 0
+        if isinstance(event, Clock):
+            self.clock = event
+        elif isinstance(event, GameEnd):
+            if self.end:
+                raise RejectedEventError(f"the game already ended, under id {self.end.id!r}")
+            self.end = event
+        return len(self.plays)
+
+    def _withdraw(self, entry: _Entry) -> int:
+        if isinstance(entry.event, Play):
+            index = bisect_left(self._ranks, _rank(entry.event, entry.arrival))
+            del self._ranks[index], self.plays[index]
+            return index
+        if entry.event is self.end:
+            self.end = None
+        return len(self.plays)
+
+
+def _rank(play: Play, arrival: int) -> _Rank:
+    return play.period, play.elapsed, play.order or 0, arrival

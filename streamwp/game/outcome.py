@@ -1,0 +1,52 @@
+"""When a game is decided, and with what result."""
+
+from typing import NamedTuple
+
+from streamwp.game.rules import REGULATION_PERIODS, REGULATION_SECONDS, SHORT_OVERTIME_SECONDS
+from streamwp.game.state import GameState
+from streamwp.messages.events import GameEnd
+from streamwp.messages.updates import DecidedIn
+
+
+class Result(NamedTuple):
+    """A shootout's winner has one goal added. `decided_in` is None for a tie."""
+
+    home_score: int
+    away_score: int
+    decided_in: DecidedIn | None
+
+
+def result_on_ice(state: GameState) -> Result | None:
+    """The result that the plays alone have settled, if any."""
+    home, away = state.home_goals, state.away_goals
+    if state.seconds < REGULATION_SECONDS:
+        return None
+    if state.lead:
+        return Result(home, away, "regulation" if state.regulation_lead else "overtime")
+    if winner := state.shootout.winner:
+        return Result(home + (winner == "home"), away + (winner == "away"), "shootout")
+    return None
+
+
+def final_result(state: GameState, end: GameEnd) -> Result | None:
+    """The result of a game that has ended; None if it is level and the rules allow no tie."""
+    on_ice = result_on_ice(state)
+    if end.home_score is not None and end.away_score is not None:
+        home, away = end.home_score, end.away_score
+    else:
+        home, away = on_ice[:2] if on_ice else (state.home_goals, state.away_goals)
+    if on_ice and (home, away) == on_ice[:2]:
+        return on_ice
+    if home == away:
+        return Result(home, away, None) if state.rules.allows_tie else None
+    if state.period <= REGULATION_PERIODS:
+        return Result(home, away, "regulation")
+    overtime_ran_out = state.seconds >= REGULATION_SECONDS + SHORT_OVERTIME_SECONDS
+    return Result(
+        home, away, "shootout" if state.rules.shootout and overtime_ran_out else "overtime"
+    )
+
+
+def goals_add_up(state: GameState, result: Result) -> bool:
+    unseen = abs(result.home_score - state.home_goals) + abs(result.away_score - state.away_goals)
+    return unseen == (result.decided_in == "shootout")

@@ -1,0 +1,130 @@
+"""Who is serving what, and the manpower that follows.
+
+Times are seconds since the opening faceoff, so penalties carry over between periods unaided.
+Each side has two seats, because a third penalty waits for one of the first two to end.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from streamwp.messages.events import Penalty, Side
+
+MINOR_SECONDS = 120
+_MISCONDUCT_MINUTES = 10
+
+
+class Spell(NamedTuple):
+    """A stretch of unchanged manpower, if nobody scores or is penalised."""
+
+    until: float
+    home_short: int
+    away_short: int
+    ends_on_goal: bool
+
+    @property
+    def home_advantage(self) -> int:
+        return self.away_short - self.home_short
+
+
+class _Call(NamedTuple):
+    """A minor or a major as it was called. A double minor is two calls on one offender."""
+
+    side: Side
+    seconds: int
+    offender: object
+
+
+class _Term(NamedTuple):
+    until: float
+    ends_on_goal: bool
+
+
+_Seat = tuple[_Term, ...]
+_Seats = tuple[_Seat, ...]
+_EMPTY: _Seats = ((), (), (), ())
+_SEATS_OF: dict[Side, tuple[int, int]] = {"home": (0, 1), "away": (2, 3)}
+
+
+class PenaltyBox(NamedTuple):
+    seats: _Seats = _EMPTY
+    # Calls at one whistle can cancel, so each new one reseats them all.
+    whistle: float | None = None
+    calls: tuple[_Call, ...] = ()
+    seats_at_whistle: _Seats = _EMPTY
+
+    def after_penalty(self, now: float, penalty: Penalty) -> "PenaltyBox":
+        if now == self.whistle:
+            earlier, calls = self.seats_at_whistle, self.calls
+        else:
+            earlier, calls = _still_serving(self.seats, now), ()
+        calls += _calls_for(penalty)
+        four_on_four = earlier == _EMPTY and _is_one_minor_each(calls)
+
+        offences = defaultdict(list)
+        for call in calls if four_on_four else _uncancelled(calls):
+            offences[call.side, call.offender].append(call.seconds)
+        seats = list(earlier)
+        for (side, _), lengths in offences.items():
+            free_at, seat = min(
+                (seats[s][-1].until if seats[s] else now, s) for s in _SEATS_OF[side]
+            )
+            for seconds in sorted(lengths, reverse=True):  # A major is served first.
+                free_at += seconds
+                seats[seat] += (_Term(free_at, seconds == MINOR_SECONDS and not four_on_four),)
+        return PenaltyBox(tuple(seats), now, calls, earlier)
+
+    def after_goal(self, now: float, conceding: Side) -> "PenaltyBox":
+        """A short-handed side that concedes is let off the minor that has least left."""
+        seats = list(_still_serving(self.seats, now))
+        taken = [seat for seat in _SEATS_OF[conceding] if seats[seat]]
+        minors = [(seats[s][0].until, s) for s in taken if seats[s][0].ends_on_goal]
+        if minors and 2 * len(taken) > sum(map(bool, seats)):
+            until, seat = min(minors)
+            seats[seat] = tuple(
+                _Term(term.until - (until - now), term.ends_on_goal) for term in seats[seat][1:]
+            )
+        return PenaltyBox(tuple(seats))
+
+    def spells(self, now: float) -> tuple[Spell, ...]:
+        """The manpower from now until the box is empty."""
+        spells = []
+        seats = _still_serving(self.seats, now)
+        while seats != _EMPTY:
+            home = [seat[0] for seat in seats[:2] if seat]
+            away = [seat[0] for seat in seats[2:] if seat]
+            until = min(home + away).until
+            ends_on_goal = any(term.ends_on_goal for term in max(home, away, key=len))
+            spells.append(Spell(until, len(home), len(away), ends_on_goal))
+            seats = _still_serving(seats, until)
+        return tuple(spells)
+
+
+def _still_serving(seats: _Seats, now: float) -> _Seats:
+    return tuple([seat and tuple([term for term in seat if term.until > now]) for seat in seats])
+
+
+def _calls_for(penalty: Penalty) -> tuple[_Call, ...]:
+    """Penalty shots (no minutes) and misconducts leave manpower alone."""
+    if penalty.minutes >= _MISCONDUCT_MINUTES:
+        return ()
+    player = penalty.players[0] if penalty.players else None
+    offender = player if player and (player.id or player.name) else penalty.id
+    if penalty.minutes % 2:
+        return (_Call(penalty.team, penalty.minutes * 60, offender),)
+    return (_Call(penalty.team, MINOR_SECONDS, offender),) * (penalty.minutes // 2)
+
+
+def _is_one_minor_each(calls: tuple[_Call, ...]) -> bool:
+    return sorted(call[:2] for call in calls) == [("away", MINOR_SECONDS), ("home", MINOR_SECONDS)]
+
+
+def _uncancelled(calls: tuple[_Call, ...]) -> list[_Call]:
+    """Coincidental penalties of equal length cancel in pairs."""
+    left: list[_Call] = []
+    for call in calls:
+        matches = [c for c in left if c.side != call.side and c.seconds == call.seconds]
+        if matches:
+            left.remove(matches[0])
+        else:
+            left.append(call)
+    return left

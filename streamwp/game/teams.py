@@ -1,0 +1,16 @@
+"""NHL team codes: their other spellings, and which of them are one franchise."""
+
+_SPELLINGS = {"T.B": "TBL", "N.J": "NJD", "L.A": "LAK", "S.J": "SJS"}
+_MOVES = {"ATL": "WPG", "PHX": "UTA", "ARI": "UTA"}
+
+
+def team_code(name: str) -> str:
+    """The NHL's own code for a team as a file spells it, in capitals."""
+    code = name.strip().upper()
+    return _SPELLINGS.get(code, code)
+
+
+def franchise(name: str) -> str:
+    """Today's code for the club, so that a roster keeps its strength when it moves."""
+    code = team_code(name)
+    return _MOVES.get(code, code)

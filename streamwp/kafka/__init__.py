@@ -1,0 +1,1 @@
+"""The exactly-once worker, and publishing to and subscribing from its topics."""

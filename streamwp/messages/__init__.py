@@ -1,0 +1,1 @@
+"""What goes in and comes out: events, updates, their encoding and their schemas."""

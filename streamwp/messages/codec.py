@@ -1,0 +1,53 @@
+"""Events and updates to and from JSON. Every event from outside is validated here."""
+
+import re
+from collections.abc import Mapping
+from itertools import accumulate
+
+import msgspec
+
+from streamwp.errors import RejectedEventError
+from streamwp.messages.events import Event
+from streamwp.messages.updates import Update
+
+MAX_RECORD_BYTES = 65_536
+MAX_NESTING = 128
+
+_STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_BRACKET = re.compile(rb"[][{}]")
+
+_encoder = msgspec.json.Encoder()
+_event_decoder: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
+
+encode = _encoder.encode
+encode_lines = _encoder.encode_lines
+decode_update = msgspec.json.Decoder(Update).decode
+
+
+def decode_event(record: bytes) -> Event:
+    """The event in one JSON record, or a RejectedEventError that says what is wrong with it."""
+    if len(record) > 2 * MAX_NESTING:
+        _check_limits(record)
+    try:
+        return _event_decoder.decode(record)
+    except ValueError as error:
+        raise RejectedEventError(str(error)[:300]) from None
+
+
+def to_event(fields: Mapping[str, object]) -> Event:
+    """The event that has these fields, validated as `decode_event` would."""
+    try:
+        event: Event = msgspec.convert(fields, Event)
+    except ValueError as error:
+        raise RejectedEventError(str(error)[:300]) from None
+    return event
+
+
+def _check_limits(record: bytes) -> None:
+    if len(record) > MAX_RECORD_BYTES:
+        raise RejectedEventError(f"the record is over the limit of {MAX_RECORD_BYTES:,} bytes")
+    if record.count(b"[") + record.count(b"{") > MAX_NESTING:
+        brackets = _BRACKET.findall(_STRING.sub(b"", record))
+        depths = accumulate(1 if bracket in b"[{" else -1 for bracket in brackets)
+        if max(depths, default=0) > MAX_NESTING:
+            raise RejectedEventError(f"the record is nested over {MAX_NESTING} levels deep")

@@ -1,0 +1,189 @@
+"""Play-by-play events: the input. The constraints here are the validation and the schema."""
+
+import datetime
+from typing import Annotated, ClassVar, Literal, get_args
+
+from msgspec import Meta, Struct
+
+Side = Literal["home", "away"]
+GameType = Literal["regular", "playoff", "preseason"]
+
+Name = Annotated[str, Meta(min_length=1, max_length=200)]
+Count = Annotated[int, Meta(ge=0, le=999)]
+Rank = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+Seconds = Annotated[int, Meta(ge=0, le=1200)] | Annotated[float, Meta(ge=0, le=1200)]
+Timestamp = Name | Rank | float
+
+
+class Player(Struct, frozen=True, gc=False):
+    """Someone involved in a play."""
+
+    id: Name | Rank | None = None
+    name: Annotated[str, Meta(max_length=200)] | None = None
+    role: Name | None = None
+
+
+class BaseEvent(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True, tag_field="type"):
+    """What every event has or may carry."""
+
+    type: ClassVar[str]
+
+    game: Name
+    id: Name
+    home_skaters: Count | None = None
+    away_skaters: Count | None = None
+    home_goalie: bool | None = None
+    away_goalie: bool | None = None
+    players: Annotated[tuple[Player, ...], Meta(max_length=50)] | None = None
+    description: Annotated[str, Meta(max_length=4000)] | None = None
+    time: Timestamp | None = None
+    order: Rank | float | None = None
+    revision: Rank = 0
+    version: Literal[1] = 1
+
+
+class GameStart(BaseEvent, frozen=True, kw_only=True, tag="game_start"):
+    """Opens a game. Its season and type pick the rules."""
+
+    home: Name
+    away: Name
+    date: datetime.date
+    season: Annotated[int, Meta(ge=1900, le=2999)] | None = None
+    game_type: GameType = "regular"
+    neutral: bool = False
+    home_rest_days: Count | None = None
+    away_rest_days: Count | None = None
+    home_win_prior: Annotated[float, Meta(gt=0, lt=1)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.home == self.away:
+            raise ValueError(f"{self.home!r} cannot play itself")
+
+
+class GameEnd(BaseEvent, frozen=True, kw_only=True, tag="game_end"):
+    """Ends a game, with the official score (shootout decider included) if it is known."""
+
+    home_score: Count | None = None
+    away_score: Count | None = None
+    abandoned: bool = False
+
+    def __post_init__(self) -> None:
+        if (self.home_score is None) != (self.away_score is None):
+            raise ValueError("give both home_score and away_score, or neither")
+
+
+class Retract(BaseEvent, frozen=True, kw_only=True, tag="retract"):
+    """Withdraws the event that has this id."""
+
+
+class TimedEvent(BaseEvent, frozen=True, kw_only=True):
+    """An event with a place on the game clock."""
+
+    period: Annotated[int, Meta(ge=1, le=20)]
+    elapsed: Seconds
+
+
+class Clock(TimedEvent, frozen=True, kw_only=True, tag="clock"):
+    """Only says that time has passed."""
+
+
+class Play(TimedEvent, frozen=True, kw_only=True):
+    """Something that happened on the ice, and stands until it is replaced or retracted."""
+
+
+class PeriodStart(Play, frozen=True, kw_only=True, tag="period_start"):
+    """A period begins."""
+
+
+class PeriodEnd(Play, frozen=True, kw_only=True, tag="period_end"):
+    """A period is over."""
+
+
+class Stoppage(Play, frozen=True, kw_only=True, tag="stoppage"):
+    """The whistle stops play."""
+
+
+class TeamPlay(Play, frozen=True, kw_only=True):
+    """A play by one side."""
+
+    team: Side
+
+
+class Attempt(TeamPlay, frozen=True, kw_only=True):
+    """A shot attempt. `team` is the shooter's side and `distance` is in feet."""
+
+    distance: Annotated[float, Meta(ge=0, le=1000)] | None = None
+
+
+class Goal(Attempt, frozen=True, kw_only=True, tag="goal"):
+    """A goal, outside a shootout."""
+
+
+class Shot(Attempt, frozen=True, kw_only=True, tag="shot"):
+    """A shot on goal that was saved."""
+
+
+class Miss(Attempt, frozen=True, kw_only=True, tag="miss"):
+    """A shot that missed the net."""
+
+
+class Block(Attempt, frozen=True, kw_only=True, tag="block"):
+    """A shot by `team` that a skater blocked."""
+
+
+class Penalty(TeamPlay, frozen=True, kw_only=True, tag="penalty"):
+    """A penalty against `team`."""
+
+    minutes: Annotated[int, Meta(ge=0, le=60)]
+
+
+class DelayedPenalty(TeamPlay, frozen=True, kw_only=True, tag="delayed_penalty"):
+    """The referee signals a penalty against `team`, and play goes on."""
+
+
+class Faceoff(TeamPlay, frozen=True, kw_only=True, tag="faceoff"):
+    """A faceoff that `team` won."""
+
+
+class Hit(TeamPlay, frozen=True, kw_only=True, tag="hit"):
+    """A body check by `team`."""
+
+
+class Giveaway(TeamPlay, frozen=True, kw_only=True, tag="giveaway"):
+    """`team` gives the puck away."""
+
+
+class Takeaway(TeamPlay, frozen=True, kw_only=True, tag="takeaway"):
+    """`team` takes the puck."""
+
+
+class ShootoutAttempt(TeamPlay, frozen=True, kw_only=True, tag="shootout_attempt"):
+    """One shooter's turn in a shootout."""
+
+    scored: bool
+
+
+Event = (
+    GameStart
+    | GameEnd
+    | Retract
+    | Clock
+    | PeriodStart
+    | PeriodEnd
+    | Stoppage
+    | Goal
+    | Shot
+    | Miss
+    | Block
+    | Penalty
+    | DelayedPenalty
+    | Faceoff
+    | Hit
+    | Giveaway
+    | Takeaway
+    | ShootoutAttempt
+)
+
+# msgspec keeps the tag in the class's configuration; `event.type` is handier.
+for _event_class in get_args(Event):
+    _event_class.type = _event_class.__struct_config__.tag

@@ -1,0 +1,1 @@
+"""Win-probability models, behind the interface in `base`."""

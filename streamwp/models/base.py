@@ -1,0 +1,45 @@
+"""The interface that every model has."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from streamwp.game.rules import Rules
+from streamwp.game.state import GameState
+from streamwp.messages.updates import Trees
+from streamwp.strengths.matchup import Matchup
+
+
+class Forecast(Struct, gc=False):
+    """A model's view of one moment. What it cannot give stays None.
+
+    `draw` is the chance of a final tie, which only seasons without a shootout allow.
+    """
+
+    home_win: float
+    home_regulation_win: float | None = None
+    regulation_tie: float | None = None
+    away_regulation_win: float | None = None
+    draw: float = 0.0
+    goal_swing: float | None = None
+    trees: Trees | None = None
+
+
+class Forecaster(Protocol):
+    """A model at work on one game. Whatever it learns stays in this object."""
+
+    def forecast(self, state: GameState) -> Forecast:
+        """The outlook from `state`. Asking changes nothing."""
+
+    def learn(self, state: GameState) -> None:
+        """Take in the state after the next goal, shot, miss or penalty."""
+
+    def rewind(self, count: int) -> None:
+        """Become as if only the first `count` states had been learned."""
+
+
+class Model(Protocol):
+    name: str
+    uses_strengths: bool
+
+    def start(self, rules: Rules, matchup: Matchup) -> Forecaster: ...

@@ -1,0 +1,1 @@
+"""The methods of Yang (2016), as baselines."""

@@ -1,0 +1,75 @@
+"""Typed settings. Flags win over STREAMWP_* variables, and those over a TOML file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from streamwp.errors import StreamwpError
+
+Positive = Annotated[int, Meta(gt=0)]
+Port = Annotated[int, Meta(ge=0, le=65535)]
+TreeUpdate = Literal["learn", "replace"]
+
+
+class Secret:
+    """Text that stays out of logs and tracebacks."""
+
+    def __init__(self, value: str) -> None:
+        self._value = value
+
+    def reveal(self) -> str:
+        return self._value
+
+    def __repr__(self) -> str:
+        return "Secret(...)"
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    # The engine
+    model: str = "blend"
+    strengths: Path | None = None
+    window_size: Annotated[int, Meta(ge=2, le=1000)] = 20
+    update_threshold: Annotated[float, Meta(ge=0, le=1000)] = 1.0
+    tree_update: TreeUpdate = "learn"
+
+    # The NHL feed
+    nhl_url: str = "https://api-web.nhle.com"
+
+    # The web page
+    host: str = "127.0.0.1"
+    port: Port = 8000
+
+    # Kafka
+    brokers: str | None = None
+    namespace: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,200}\Z")] = "streamwp"
+    sasl_password: Secret | None = None
+
+
+def load_settings(config: Path | None = None, **flags: object) -> Settings:
+    """Merge the three layers. A flag that is None was not given."""
+    variables = {
+        name: os.environ.get(f"STREAMWP_{name.upper()}") or None
+        for name in Settings.__struct_fields__
+    }
+    values = _read_toml(config) if config else {}
+    for layer in (variables, flags):
+        values |= {name: value for name, value in layer.items() if value is not None}
+    try:
+        return msgspec.convert(values, Settings, strict=False, dec_hook=_from_text)
+    except msgspec.ValidationError as error:
+        raise StreamwpError(f"settings: {error}") from None
+
+
+def _read_toml(path: Path) -> dict[str, object]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise StreamwpError(f"{path}: {error}") from error
+
+
+def _from_text(kind: type, value: object) -> object:
+    return value if isinstance(value, kind) else kind(str(value))

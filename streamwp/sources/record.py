@@ -1,0 +1,22 @@
+"""What every source yields."""
+
+from msgspec import Struct
+
+from streamwp.errors import StreamwpError
+from streamwp.messages.events import Event
+
+
+class Record(Struct):
+    """An event, or the reason why there is none, with the place that it came from.
+
+    `unit` and `number` locate it within `source`, as in line 12; without them it is the whole.
+    """
+
+    event: Event | StreamwpError
+    source: str
+    unit: str = ""
+    number: int = 0
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}, {self.unit} {self.number}" if self.unit else self.source

@@ -1,0 +1,1 @@
+"""Team strengths: results in, pregame expectations out."""

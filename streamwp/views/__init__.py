@@ -1,0 +1,1 @@
+"""Updates for people: terminal, plots, tables and web."""
