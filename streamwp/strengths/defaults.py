@@ -2,8 +2,16 @@
 
 from pathlib import Path
 
-from streamwp.strengths.matchup import Matchup, Prior
+from streamwp.storage import read_document
+from streamwp.strengths.file import Strengths
+from streamwp.strengths.matchup import Prior
+
+SHIPPED = Path(__file__).with_name("nhl.json.gz")
+
+
+def load_strengths(path: Path | None) -> Strengths:
+    return read_document(path or SHIPPED, Strengths, "strengths file")
 
 
 def load_prior(path: Path | None) -> Prior:
-    return lambda start: Matchup(3.1, 2.9, 0.5 if start.neutral else 0.54, None)
+    return load_strengths(path).matchup
