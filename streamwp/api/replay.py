@@ -1,0 +1,144 @@
+"""Recorded games to updates, in this process."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from streamwp.api.engine import engine_for
+from streamwp.engine import Engine
+from streamwp.errors import RejectedEventError, StreamwpError
+from streamwp.game.selection import EVERY_GAME, Selection
+from streamwp.messages.updates import Update
+from streamwp.settings import Settings, load_settings
+from streamwp.sources.pacing import paced_blocking
+from streamwp.sources.reading import read_sources
+from streamwp.sources.record import Record
+
+if TYPE_CHECKING:
+    import polars
+
+logger = logging.getLogger(__name__)
+
+Report = Callable[[str], None]
+
+_BATCH_RECORDS = 256
+
+
+class EngineOptions(TypedDict, total=False):
+    """As --model, --strengths and --config."""
+
+    model: str | Path | None
+    strengths: str | Path | None
+    config: str | Path | None
+
+
+class ReplayOptions(EngineOptions, total=False):
+    """As --team, --game and --speed. `on_problem` is given the message for each bad record."""
+
+    teams: str | Iterable[str]
+    games: str | Iterable[str]
+    speed: float | None
+    on_problem: Report | None
+
+
+def create_engine(**options: Unpack[EngineOptions]) -> Engine:
+    """An engine whose `process` takes one event, as a dict or an object, and gives its update."""
+    return engine_for(_settings(**options))
+
+
+def replay(*sources: str | Path, **options: Unpack[ReplayOptions]) -> Iterator[Update]:
+    """The updates of recorded games: files, folders or NHL game ids.
+
+    Bad input never stops other games. Unless `on_problem` takes it, each case is logged when it
+    is met, and a StreamwpError follows the last update.
+    """
+    for batch in _replay(sources, **options):
+        yield from batch
+
+
+def replay_frame(*sources: str | Path, **options: Unpack[ReplayOptions]) -> "polars.DataFrame":
+    """`replay` as a Polars data frame, with a row for each update."""
+    from streamwp.views.tables import whole_frame
+
+    return whole_frame(_replay(sources, **options))
+
+
+def replay_batches(
+    sources: Sequence[str | Path],
+    settings: Settings,
+    report: Report,
+    *,
+    selection: Selection = EVERY_GAME,
+    speed: float | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Iterator[list[Update]]:
+    """Updates in batches, none of which waits for input that has yet to arrive."""
+    engine = engine_for(settings)
+    records = read_sources(
+        sources, selection=selection, nhl_url=settings.nhl_url, progress=progress
+    )
+    batches: Iterator[list[Record]]
+    if speed or not all(Path(source).is_file() or Path(source).is_dir() for source in sources):
+        batches = paced_blocking(records, speed)
+    else:
+        batches = iter(lambda: list(islice(records, _BATCH_RECORDS)), [])
+    for batch in batches:
+        yield to_updates(batch, engine, report)
+
+
+def to_updates(records: Iterable[Record], engine: Engine, report: Report) -> list[Update]:
+    """Run records through the engine. Each bad one is reported, with its place, and skipped."""
+    updates = []
+    for record in records:
+        event = record.event
+        if isinstance(event, StreamwpError):
+            report(f"{record.place}: {event}")
+            continue
+        try:
+            if update := engine.process(event):
+                updates.append(update)
+        except RejectedEventError as error:
+            report(f"{record.place}: {error}")
+    return updates
+
+
+def _settings(
+    model: str | Path | None = None,
+    strengths: str | Path | None = None,
+    config: str | Path | None = None,
+) -> Settings:
+    return load_settings(
+        Path(config) if config else None, model=str(model) if model else None, strengths=strengths
+    )
+
+
+def _replay(
+    sources: Sequence[str | Path],
+    *,
+    teams: str | Iterable[str] = (),
+    games: str | Iterable[str] = (),
+    speed: float | None = None,
+    on_problem: Report | None = None,
+    **options: Unpack[EngineOptions],
+) -> Iterator[list[Update]]:
+    if speed is not None and not speed > 0:
+        raise StreamwpError("speed must be above 0")
+    first, count = "", 0
+
+    def log(problem: str) -> None:
+        nonlocal first, count
+        first, count = first or problem, count + 1
+        logger.warning("%s", problem)
+
+    selection = Selection(_one_or_many(teams), _one_or_many(games))
+    yield from replay_batches(
+        sources, _settings(**options), on_problem or log, selection=selection, speed=speed
+    )
+    if count:
+        raise StreamwpError(first if count == 1 else f"{first} (and {count - 1:,} more)")
+
+
+def _one_or_many(names: str | Iterable[str]) -> Iterable[str]:
+    return [names] if isinstance(names, str) else names

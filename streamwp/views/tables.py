@@ -1,0 +1,77 @@
+"""Updates as tables, whose columns and types never depend on the data."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+from msgspec import inspect
+
+from streamwp.messages.codec import encode_lines
+from streamwp.messages.updates import Update
+
+_FRAME_ROWS = 10_000
+_SCALARS: dict[type, pl.DataType] = {
+    inspect.BoolType: pl.Boolean(),
+    inspect.IntType: pl.Int64(),
+    inspect.FloatType: pl.Float64(),
+    inspect.StrType: pl.String(),
+    inspect.DateType: pl.Date(),
+}
+
+
+def _column_type(kind: inspect.Type) -> pl.DataType:
+    match kind:
+        case inspect.StructType(fields=fields):
+            return pl.Struct({field.name: _column_type(field.type) for field in fields})
+        case inspect.VarTupleType(item_type=item):
+            return pl.List(_column_type(item))
+        case inspect.LiteralType(values=values):
+            return pl.String() if isinstance(values[0], str) else pl.Int64()
+        case inspect.UnionType(types=kinds):
+            types = [_column_type(one) for one in kinds if not isinstance(one, inspect.NoneType)]
+            return next(wide for wide in (pl.String(), pl.Float64(), *types) if wide in types)
+    return _SCALARS[type(kind)]
+
+
+_SCHEMA = pl.Schema(_column_type(inspect.type_info(Update)))  # type: ignore[arg-type]
+
+
+def whole_frame(batches: Iterable[list[Update]]) -> pl.DataFrame:
+    return pl.concat(_frames(batches))
+
+
+def write_csv(batches: Iterable[list[Update]], file: IO[bytes]) -> None:
+    """`players` becomes JSON, and an apostrophe keeps text from being taken for a formula."""
+    players = pl.col("players").list.eval(pl.element().struct.json_encode()).list.join(",")
+    text = pl.col(pl.String).str.replace(r"^(\s*[=+@-]|[\t\r])", "'${1}")
+    for number, frame in enumerate(_frames(batches)):
+        flat = frame.with_columns(text).with_columns(players="[" + players + "]")
+        file.write(flat.write_csv(include_header=number == 0).encode())
+
+
+def write_parquet(batches: Iterable[list[Update]], file: IO[bytes]) -> None:
+    """Polars cannot append to Parquet, so parts go to disk and are then streamed into one file."""
+    with tempfile.TemporaryDirectory() as folder:
+        parts = []
+        for number, frame in enumerate(_frames(batches)):
+            parts.append(Path(folder, f"{number}.parquet"))
+            frame.write_parquet(parts[-1], compression="lz4")
+        pl.scan_parquet(parts, glob=False).sink_parquet(file, row_group_size=5 * _FRAME_ROWS)
+
+
+def _frames(batches: Iterable[list[Update]]) -> Iterator[pl.DataFrame]:
+    """At least one frame, so that even no updates give the columns."""
+    rows: list[Update] = []
+    for batch in batches:
+        if len(rows) >= _FRAME_ROWS:
+            yield _frame(rows)
+            rows = []
+        rows += batch
+    yield _frame(rows)
+
+
+def _frame(updates: list[Update]) -> pl.DataFrame:
+    nested = pl.read_ndjson(encode_lines(updates), schema=_SCHEMA)
+    return nested.unnest("trees", separator="_")
