@@ -6,18 +6,16 @@ events always give the same updates, and feeding a game's events again rebuilds 
 
 from collections.abc import KeysView, Mapping
 
-from msgspec.structs import replace
-
 from streamwp.errors import RejectedEventError
 from streamwp.game.game import Game
 from streamwp.game.ledger import Change
 from streamwp.game.outcome import Result, result_on_ice
 from streamwp.game.rules import REGULATION_SECONDS, season_of
-from streamwp.game.state import GameState
+from streamwp.game.state import GameState, opening_state
 from streamwp.messages.codec import to_event
 from streamwp.messages.events import BaseEvent, GameStart
 from streamwp.messages.updates import Update
-from streamwp.models.base import Forecast, Model
+from streamwp.models.base import Forecast, Model, matchup_for
 from streamwp.models.settled import settled
 from streamwp.strengths.matchup import Prior
 
@@ -60,13 +58,13 @@ class Engine:
         """
         if not isinstance(event, BaseEvent):
             event = to_event(event)
-        game = self._games.get(event.game)
-        if game is None:
+        held = self._games.get(event.game)
+        if held is None:
             return self._open(event)
-        was_finished = game.is_finished
-        update = game.process(event)
-        if game.is_finished != was_finished:
-            self._refile(event.game, game.is_finished)
+        was_finished = held.game.is_finished
+        update = held.process(event)
+        if held.game.is_finished != was_finished:
+            self._refile(event.game, held.game.is_finished)
         return update
 
     def drop(self, game: str) -> None:
@@ -97,61 +95,46 @@ class _ForecastGame:
     """A game, with the forecaster that follows it."""
 
     def __init__(self, start: GameStart, engine: Engine) -> None:
-        self._model, self._prior = engine.model, engine.prior
-        self._game = Game(start)
+        self._engine = engine
+        self.game = Game(start)
         self._seq = 0
-        self.is_finished = False
         self._begin(start)
 
     def first_update(self) -> Update:
-        start, now = self._game.ledger.start, self._game.now
+        start, now = self.game.ledger.start, self.game.now
         forecast = self._forecast(now, None)
-        return self._update(start, Change("new", start, 0), now, forecast, forecast)
+        return self._update(start, Change("new", start, 0), forecast, forecast)
 
     def process(self, event: BaseEvent) -> Update | None:
-        game = self._game
-        old, old_result, old_last = game.now, game.result, game.states[-1]
+        game = self.game
+        old_result, old_useful, learned = game.result, game.useful, len(game.useful)
         change = game.apply(event)
         if change is None:
             return None
-        now = game.now
-        self.is_finished = game.result is not None or game.status == "abandoned"
+        after = before = self._forecast(game.without_change, old_result)
 
-        unchanged = old_last.at(now.period, now.elapsed)
-        after = before = self._forecast(unchanged, old_result)
+        corrected = game.useful is not old_useful
         if type(event) is GameStart:
             self._begin(event)
-        taught = self._teach(change.unchanged_plays)
-        if taught or now != unchanged or game.result != old_result or type(event) is GameStart:
-            after = self._forecast(now, game.result)
+            learned = 0
+        elif corrected and game.useful[:learned] != old_useful:
+            # Trees cannot unlearn, so a rewritten past starts them again.
+            self._forecaster = self._engine.model.start(game.now.rules, self._matchup)
+            learned = 0
+        if corrected or game.now is not game.without_change or game.result != old_result:
+            for state in game.useful[learned:]:
+                self._forecaster.learn(state)
+            after = self._forecast(game.now, game.result)
         self._seq += 1
-        return self._update(event, change, old, before, after)
+        return self._update(event, change, before, after)
 
     def _begin(self, start: GameStart) -> None:
-        matchup = self._prior(start)
-        if start.home_win_prior is not None:
-            matchup = replace(matchup, home_win=start.home_win_prior, as_of=None)
-        opening = self._game.states[0]
+        model, opening = self._engine.model, opening_state(start)
+        self._matchup = matchup_for(start, self._engine.prior)
         self._season = season_of(start)
-        self._strengths_as_of = matchup.as_of if self._model.uses_strengths else None
-        self._forecaster = self._model.start(opening.rules, matchup)
-        self._learned = 0
+        self._strengths_as_of = self._matchup.as_of if model.uses_strengths else None
+        self._forecaster = model.start(opening.rules, self._matchup)
         self._pregame = self._forecaster.forecast(opening).home_win
-
-    def _teach(self, unchanged_plays: int) -> bool:
-        """Bring the forecaster in line with the standing plays; True if that took any work."""
-        states = self._game.states
-        kept = states[unchanged_plays].useful
-        if kept == self._learned == states[-1].useful:
-            return False
-        if kept < self._learned:
-            self._forecaster.rewind(kept)
-        for state in states[unchanged_plays + 1 :]:
-            if state.useful > kept:
-                self._forecaster.learn(state)
-                kept += 1
-        self._learned = kept
-        return True
 
     def _forecast(self, state: GameState, result: Result | None) -> Forecast:
         forecast = self._forecaster.forecast(state)
@@ -160,10 +143,10 @@ class _ForecastGame:
         return forecast if result is None else settled(forecast, result)
 
     def _update(
-        self, event: BaseEvent, change: Change, old: GameState, before: Forecast, after: Forecast
+        self, event: BaseEvent, change: Change, before: Forecast, after: Forecast
     ) -> Update:
-        game, play = self._game, change.subject
-        start, now = game.ledger.start, game.now
+        game, play = self.game, change.subject
+        start, now, old = game.ledger.start, game.now, game.without_change
         team = getattr(play, "team", None)
         home_score, away_score, decided_in = game.result or (now.home_goals, now.away_goals, None)
         home_win, was = after.home_win, before.home_win
@@ -219,6 +202,6 @@ class _ForecastGame:
             away_points,
             after.goal_swing,
             after.trees,
-            self._model.name,
+            self._engine.model.name,
             self._strengths_as_of,
         )

@@ -1,6 +1,7 @@
 """One game: its standing events folded into the state of play."""
 
 import logging
+from bisect import bisect_right
 
 from streamwp.errors import RejectedEventError
 from streamwp.game.ledger import Change, Ledger
@@ -10,15 +11,14 @@ from streamwp.game.rules import (
     SHOOTOUT_PERIOD,
     SHORT_OVERTIME_SECONDS,
     Rules,
-    rules_for,
-    season_of,
 )
-from streamwp.game.state import GameState
+from streamwp.game.state import GameState, opening_state
 from streamwp.messages.events import (
     Attempt,
     BaseEvent,
     GameEnd,
     GameStart,
+    Play,
     ShootoutAttempt,
     TimedEvent,
 )
@@ -28,18 +28,27 @@ logger = logging.getLogger(__name__)
 
 
 class Game:
-    """`states[n]` is the state after n standing plays, so a correction redoes only what follows."""
+    """The state of play `now`, and the `useful` states: those after each goal, shot, miss and
+    penalty. They are what models learn from, and where a correction resumes from.
+
+    `useful` grows in place while plays arrive in order. A correction makes it a new list.
+    """
 
     def __init__(self, start: GameStart) -> None:
         self.ledger = Ledger(start)
-        self.states = [_opening_state(start)]
-        self.now = self.states[0]
+        self.now = self.without_change = self._last = opening_state(start)
+        self.useful: list[GameState] = []
+        self._plays_at_useful: list[int] = []
         self.status: Status = "pregame"
         self.result: Result | None = None
+        self.is_finished = False
 
     def apply(self, event: BaseEvent) -> Change | None:
-        """Take in an event; None if it says nothing new. A rejected one changes nothing."""
-        ledger, states = self.ledger, self.states
+        """Take in an event; None if it says nothing new. A rejected one changes nothing.
+
+        Afterwards, `without_change` is the state that the game would now be in without it.
+        """
+        ledger = self.ledger
         if isinstance(event, TimedEvent):
             if event.period > REGULATION_PERIODS or type(event) is ShootoutAttempt:
                 _check_time(event, self.now.rules)
@@ -49,23 +58,38 @@ class Game:
         if change is None:
             return None
 
-        if type(event) is GameStart:
-            states[0] = _opening_state(event)
-        del states[change.unchanged_plays + 1 :]
-        now = states[-1]
-        for play in ledger.plays[change.unchanged_plays :]:
-            now = now.after(play)
-            states.append(now)
-        clock = ledger.clock
+        plays, previous = ledger.plays, self._last
+        if plays and plays[-1] is event and change.action == "new":
+            previous = previous.at(plays[-1].period, plays[-1].elapsed)
+            self._last = previous
+            self._fold(plays[-1], len(plays))
+        elif isinstance(change.subject, Play | GameStart):
+            self._refold(change.unchanged_plays)
+        now, clock = self._last, ledger.clock
         if clock and (clock.period, clock.elapsed) > (now.period, now.elapsed):
             now = now.at(clock.period, clock.elapsed)
         self.now = now
+        self.without_change = previous if previous is now else previous.at(now.period, now.elapsed)
 
-        self.status = "live" if clock or ledger.plays else "pregame"
-        self.result = None
-        if ledger.end:
+        self.status = "live" if plays or clock else "pregame"
+        if ledger.end or self.is_finished:
             self._settle(ledger.end, warn=event is ledger.end)
         return change
+
+    def _fold(self, play: Play, count: int) -> None:
+        self._last = state = self._last.after(play)
+        if state.useful > len(self.useful):
+            self.useful.append(state)
+            self._plays_at_useful.append(count)
+
+    def _refold(self, unchanged_plays: int) -> None:
+        kept = bisect_right(self._plays_at_useful, unchanged_plays)
+        self.useful = self.useful[:kept]
+        del self._plays_at_useful[kept:]
+        self._last = self.useful[-1] if kept else opening_state(self.ledger.start)
+        folded = self._plays_at_useful[-1] if kept else 0
+        for count, play in enumerate(self.ledger.plays[folded:], start=folded + 1):
+            self._fold(play, count)
 
     def _check_end(self, end: GameEnd) -> None:
         if not end.abandoned and final_result(self.now, end) is None:
@@ -73,21 +97,20 @@ class Game:
                 "game_end leaves the score level, and this game cannot be tied"
             )
 
-    def _settle(self, end: GameEnd, warn: bool) -> None:
-        if end.abandoned:
-            self.status = "abandoned"
+    def _settle(self, end: GameEnd | None, warn: bool) -> None:
         # A correction can level a game that ended with no official score. It is then live again.
-        elif result := final_result(self.now, end):
-            self.status, self.result = "final", result
-            if warn and not goals_add_up(self.now, result):
-                logger.warning(
-                    "game %r: the goals add up to %d-%d; using the official %d-%d",
-                    *(end.game, self.now.home_goals, self.now.away_goals, *result[:2]),
-                )
-
-
-def _opening_state(start: GameStart) -> GameState:
-    return GameState(rules_for(season_of(start), start.game_type))
+        self.result = final_result(self.now, end) if end and not end.abandoned else None
+        self.is_finished = bool(end and (end.abandoned or self.result))
+        if self.is_finished:
+            self.status = "final" if self.result else "abandoned"
+        if warn and self.result and not goals_add_up(self.now, self.result):
+            logger.warning(
+                "game %r: the goals add up to %d-%d; using the official %d-%d",
+                self.ledger.start.game,
+                self.now.home_goals,
+                self.now.away_goals,
+                *self.result[:2],
+            )
 
 
 def _check_time(event: TimedEvent, rules: Rules) -> None:

@@ -12,8 +12,6 @@ from streamwp.messages.updates import Action
 MAX_IDS_PER_GAME = 20_000
 MAX_PLAYS_PER_GAME = 5_000
 
-_Rank = tuple[int, float, float, int]
-
 
 class _Entry(Struct, gc=False):
     """What is known of an id. It outlives a retraction, so the id keeps its place and revision."""
@@ -40,7 +38,6 @@ class Ledger:
         self.end: GameEnd | None = None
         self.clock: Clock | None = None
         self.plays: list[Play] = []
-        self._ranks: list[_Rank] = []
         self._entries = {start.id: _Entry(start, 0, start.revision)}
 
     def is_news(self, event: BaseEvent) -> bool:
@@ -100,11 +97,13 @@ class Ledger:
                 raise RejectedEventError(
                     f"the game is at its limit of {MAX_PLAYS_PER_GAME:,} plays"
                 )
-            rank = _rank(event, arrival)
-            ranks = self._ranks
-            index = bisect_left(ranks, rank) if ranks and rank < ranks[-1] else len(ranks)
-            ranks.insert(index, rank)
-            self.plays.insert(index, event)
+            plays = self.plays
+            index = len(plays)
+            if plays and (event.elapsed <= plays[-1].elapsed or event.period != plays[-1].period):
+                rank = event.period, event.elapsed, event.order or 0, arrival
+                if rank < self._rank(plays[-1]):
+                    index = bisect_left(plays, rank, key=self._rank)
+            plays.insert(index, event)
             return index
         if isinstance(event, GameStart):
             self.start = event
@@ -119,13 +118,12 @@ class Ledger:
 
     def _withdraw(self, entry: _Entry) -> int:
         if isinstance(entry.event, Play):
-            index = bisect_left(self._ranks, _rank(entry.event, entry.arrival))
-            del self._ranks[index], self.plays[index]
+            index = bisect_left(self.plays, self._rank(entry.event), key=self._rank)
+            del self.plays[index]
             return index
         if entry.event is self.end:
             self.end = None
         return len(self.plays)
 
-
-def _rank(play: Play, arrival: int) -> _Rank:
-    return play.period, play.elapsed, play.order or 0, arrival
+    def _rank(self, play: Play) -> tuple[int, float, float, int]:
+        return play.period, play.elapsed, play.order or 0, self._entries[play.id].arrival

@@ -22,6 +22,10 @@ class Rules(NamedTuple):
     def allows_tie(self) -> bool:
         return not (self.playoff or self.shootout)
 
+    def skaters(self, period: int) -> int:
+        """Each side's skaters at even strength."""
+        return 5 if period <= REGULATION_PERIODS else self.overtime_skaters
+
     def game_seconds(self, period: int, elapsed: float) -> float:
         """Seconds played since the opening faceoff. The clock stands still in a shootout."""
         seconds = (period - 1) * PERIOD_SECONDS + elapsed
@@ -39,6 +43,10 @@ def rules_for(season: int, game_type: GameType) -> Rules:
         shootout=season >= 2005,
         awards_points=game_type == "regular",
     )
+
+
+def period_seconds(period: int, *, playoff: bool) -> int:
+    return PERIOD_SECONDS if playoff or period <= REGULATION_PERIODS else SHORT_OVERTIME_SECONDS
 
 
 def season_on(date: datetime.date) -> int:

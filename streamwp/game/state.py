@@ -4,11 +4,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from streamwp.game.penalty_box import PenaltyBox, Spell
-from streamwp.game.rules import REGULATION_PERIODS, REGULATION_SECONDS, Rules
+from streamwp.game.rules import REGULATION_PERIODS, REGULATION_SECONDS, Rules, rules_for, season_of
 from streamwp.game.shootout import Shootout
 from streamwp.messages.events import (
     DelayedPenalty,
     Faceoff,
+    GameStart,
     Goal,
     Miss,
     Penalty,
@@ -24,7 +25,10 @@ PULLING_SECONDS = 480
 # How long a power play is taken to last when the skater counts show it and the box does not.
 UNEXPLAINED_SPELL_SECONDS = 30
 
-OPPONENT: dict[Side, Side] = {"home": "away", "away": "home"}
+USEFUL_PLAYS = (Goal, Shot, Miss, Penalty)
+# Who was on the ice for these plays says nothing of who is on it after them.
+_UNREPORTED = frozenset({Goal, Penalty, ShootoutAttempt, PeriodEnd})
+_OPPONENT: dict[Side, Side] = {"home": "away", "away": "home"}
 _SIGN: dict[Side, int] = {"home": 1, "away": -1}
 
 
@@ -54,7 +58,7 @@ class GameState(Struct, gc=False):
     away_goalie: bool = True
     goalie_pulled: bool = False
     delayed_against: Side | None = None
-    last_whistle: float = -1
+    last_whistle: float | None = None
     shootout: Shootout = Shootout()
 
     @property
@@ -67,15 +71,24 @@ class GameState(Struct, gc=False):
             until = spell.until
         return until - self.seconds
 
+    def spells_after_goal(self, side: Side) -> tuple[Spell, ...]:
+        """The manpower that would follow if `side` scored now."""
+        first = self.spells[0]
+        if first.home_advantage * _SIGN[side] <= 0:
+            return self.spells
+        if len(self.spells) == 1 and first.home_short + first.away_short == 1:
+            return () if first.ends_on_goal else self.spells
+        return self.box.after_goal(self.seconds, _OPPONENT[side]).spells(self.seconds)
+
     def at(self, period: int, elapsed: float) -> "GameState":
         """This state at another time, with nothing having happened."""
         if elapsed == self.elapsed and period == self.period:
             return self
         state = replace(self)
-        state.period = period
         state.elapsed = elapsed
         state.seconds = seconds = self.rules.game_seconds(period, elapsed)
         if period != self.period:
+            state.period = period
             state._return_goalies()
             state._follow_box()
         elif self.spells and self.spells[0].until <= seconds:
@@ -83,37 +96,43 @@ class GameState(Struct, gc=False):
         return state
 
     def after(self, play: Play) -> "GameState":
-        state = replace(self.at(play.period, play.elapsed))
-        # Goals and penalties report who was on the ice before them, which is no longer true.
-        if type(play) is Goal:
-            state._score(play.team)
-            return state
-        if type(play) is Penalty:
-            state._penalise(play)
-            return state
+        """The state after a play. If the play is now and changes nothing, that is this object."""
+        state = self
+        if play.elapsed != self.elapsed or play.period != self.period:
+            state = self.at(play.period, play.elapsed)
         if type(play) is Shot:
+            state = replace(state)
             state.shot_difference += _SIGN[play.team]
             state.useful += 1
         elif type(play) is Miss:
+            state = replace(state)
             state.miss_difference += _SIGN[play.team]
             state.useful += 1
         elif type(play) is Faceoff:
-            state.delayed_against = None
-            state.last_whistle = -1
+            if state.delayed_against or state.last_whistle is not None:
+                state = replace(state, delayed_against=None, last_whistle=None)
         elif type(play) is DelayedPenalty:
-            state.delayed_against = play.team
-        elif type(play) is ShootoutAttempt:
-            state.shootout = state.shootout.after(play.team, play.scored)
-            return state
-        elif type(play) is PeriodEnd:
-            return state
+            state = replace(state, delayed_against=play.team)
+        elif type(play) in _UNREPORTED:
+            return state._after_whistle(play)
         if (
             play.home_skaters != state.home_skaters
             or play.away_skaters != state.away_skaters
-            or not (play.home_goalie and play.away_goalie)
-            or not (state.home_goalie and state.away_goalie)
+            or play.home_goalie != state.home_goalie
+            or play.away_goalie != state.away_goalie
         ) and state.seconds != state.last_whistle:
+            state = replace(state)
             state._believe(play)
+        return state
+
+    def _after_whistle(self, play: Play) -> "GameState":
+        state = replace(self)
+        if type(play) is Goal:
+            state._score(play.team)
+        elif type(play) is Penalty:
+            state._penalise(play)
+        elif type(play) is ShootoutAttempt:
+            state.shootout = state.shootout.after(play.team, play.scored)
         return state
 
     def _score(self, side: Side) -> None:
@@ -122,18 +141,18 @@ class GameState(Struct, gc=False):
         self.lead += _SIGN[side]
         if self.period <= REGULATION_PERIODS:
             self.regulation_lead = self.lead
-        self.box = self.box.after_goal(self.seconds, OPPONENT[side])
+        self.box = self.box.after_goal(self.seconds, _OPPONENT[side])
         self._return_goalies()
-        self._whistle()
+        self._stop_play()
 
     def _penalise(self, penalty: Penalty) -> None:
         self.penalty_difference += _SIGN[penalty.team]
         self.box = self.box.after_penalty(self.seconds, penalty)
         if not self.goalie_pulled:
             self._return_goalies()
-        self._whistle()
+        self._stop_play()
 
-    def _whistle(self) -> None:
+    def _stop_play(self) -> None:
         """Until the next faceoff, plays in this second still report the old manpower."""
         self.useful += 1
         self.last_whistle = self.seconds
@@ -149,7 +168,7 @@ class GameState(Struct, gc=False):
         self._count_skaters()
 
     def _count_skaters(self) -> None:
-        home = away = 5 if self.period <= REGULATION_PERIODS else self.rules.overtime_skaters
+        home = away = self.rules.skaters(self.period)
         if self.spells:
             home -= self.spells[0].home_short
             away -= self.spells[0].away_short
@@ -197,6 +216,10 @@ class GameState(Struct, gc=False):
             seconds = self.power_play_seconds if known else UNEXPLAINED_SPELL_SECONDS
             spell = Spell(self.seconds + seconds, max(0, -advantage), max(0, advantage), True)
             self.spells = (spell,)
+
+
+def opening_state(start: GameStart) -> GameState:
+    return GameState(rules_for(season_of(start), start.game_type))
 
 
 def _goalie_in(reported: bool | None, skaters: int | None, last_known: bool) -> bool:

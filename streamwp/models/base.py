@@ -3,11 +3,13 @@
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from streamwp.game.rules import Rules
 from streamwp.game.state import GameState
+from streamwp.messages.events import GameStart
 from streamwp.messages.updates import Trees
-from streamwp.strengths.matchup import Matchup
+from streamwp.strengths.matchup import Matchup, Prior
 
 
 class Forecast(Struct, gc=False):
@@ -24,6 +26,16 @@ class Forecast(Struct, gc=False):
     goal_swing: float | None = None
     trees: Trees | None = None
 
+    def scale_to(self, home_win: float) -> None:
+        """Scale the paths to a home win, and the others, so that they add up to `home_win`."""
+        if self.home_regulation_win is not None and self.away_regulation_win is not None:
+            other_paths = (1 - home_win) / (1 - self.home_win)
+            self.home_regulation_win = home = self.home_regulation_win * home_win / self.home_win
+            self.away_regulation_win = away = self.away_regulation_win * other_paths
+            self.regulation_tie = 1 - home - away
+            self.draw *= other_paths
+        self.home_win = home_win
+
 
 class Forecaster(Protocol):
     """A model at work on one game. Whatever it learns stays in this object."""
@@ -34,12 +46,17 @@ class Forecaster(Protocol):
     def learn(self, state: GameState) -> None:
         """Take in the state after the next goal, shot, miss or penalty."""
 
-    def rewind(self, count: int) -> None:
-        """Become as if only the first `count` states had been learned."""
-
 
 class Model(Protocol):
     name: str
     uses_strengths: bool
 
     def start(self, rules: Rules, matchup: Matchup) -> Forecaster: ...
+
+
+def matchup_for(start: GameStart, prior: Prior) -> Matchup:
+    """The caller's own odds replace the strengths, which then only set the pace of scoring."""
+    matchup = prior(start)
+    if start.home_win_prior is None:
+        return matchup
+    return replace(matchup, home_win=start.home_win_prior, as_of=None)
