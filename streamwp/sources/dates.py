@@ -1,0 +1,80 @@
+"""Dates as people and spreadsheets spell them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+import polars as pl
+
+from streamwp.errors import StreamwpError
+
+SPREADSHEET_EPOCH = date(1899, 12, 30)
+_EARLIEST = date(1917, 1, 1)
+
+_TIME_OF_DAY = re.compile(r"[T ]\s*\d{1,2}:\d\d.*")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
+_SERIAL = re.compile(r"(\d{1,5})(\.\d+)?")
+_EITHER_WAY = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d\d|\d{4})")
+_PLAIN_FORMATS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y", "%Y.%m.%d", "%Y%m%d"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%d-%b-%Y", "%d-%b-%y"),
+)
+
+
+def with_dates(
+    frames: Iterable[pl.DataFrame],
+    column: str,
+    *,
+    day_first: bool | None = None,
+    epoch: date = SPREADSHEET_EPOCH,
+) -> Iterator[pl.DataFrame]:
+    """Add `parsed_date`, which is null where `column` holds no date. Numbers count from `epoch`.
+
+    Frames with dates like 03/10/2018 wait until one like 13/10/2018 shows which number is the day.
+    If none does, `day_first` decides; without it, StreamwpError names the first such row.
+    """
+    waiting: list[pl.DataFrame] = []
+    shown: bool | None = None
+    doubt = None
+    for frame in frames:
+        waiting.append(frame)
+        for text in frame[column].drop_nulls().unique(maintain_order=True):
+            readings = [_parse(text, order, epoch) for order in (True, False)]
+            if shown is None and readings[0] != readings[1]:
+                if None in readings:
+                    shown = readings[1] is None
+                elif doubt is None:
+                    doubt = frame.filter(pl.col(column) == text)["row"][0], text
+        if shown is not None or doubt is None:
+            yield from (_dated(held, column, bool(shown), epoch) for held in waiting)
+            waiting.clear()
+    if waiting and doubt and day_first is None:
+        raise StreamwpError(
+            "row {}: the date {!r} could be day first or month first;"
+            " write dates as YYYY-MM-DD".format(*doubt)
+        )
+    yield from (_dated(held, column, bool(day_first), epoch) for held in waiting)
+
+
+def _dated(frame: pl.DataFrame, column: str, day_first: bool, epoch: date) -> pl.DataFrame:
+    dates = {text: _parse(text, day_first, epoch) for text in frame[column].drop_nulls().unique()}
+    parsed = pl.col(column).replace_strict(dates, default=None, return_dtype=pl.Date)
+    return frame.with_columns(parsed_date=parsed)
+
+
+def _parse(text: str, day_first: bool, epoch: date) -> date | None:
+    text = _WEEKDAY.sub("", _TIME_OF_DAY.sub("", " ".join(text[:100].split())))
+    if serial := _SERIAL.fullmatch(text):
+        day = epoch + timedelta(int(serial[1]))
+        return day if day >= _EARLIEST else None
+    formats: tuple[str, ...] = _PLAIN_FORMATS
+    if numbers := _EITHER_WAY.fullmatch(text):
+        text = "/".join(numbers.groups())
+        formats = tuple(("%d/%m/" if day_first else "%m/%d/") + year for year in ("%y", "%Y"))
+    for spelling in formats:
+        with suppress(ValueError):
+            day = datetime.strptime(text, spelling).date()
+            if day >= _EARLIEST:
+                return day
+    return None

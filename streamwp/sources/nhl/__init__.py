@@ -1,0 +1,1 @@
+"""The NHL API: its responses, a client, and following games live."""

@@ -1,0 +1,1 @@
+"""Play-by-play tables, as CSV or Parquet."""

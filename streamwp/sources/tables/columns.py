@@ -1,0 +1,123 @@
+"""From a table's own columns to the fields of events, many rows at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from streamwp.game.rules import SHOOTOUT_PERIOD, season_on
+from streamwp.game.teams import team_code
+from streamwp.sources.csv_table import column_key, number
+from streamwp.sources.plays import SITUATIONS
+from streamwp.sources.tables.layouts import SIDES, Layout
+
+UNKNOWN = "unknown"
+# A goalie who has not been listed for longer than this is missing from the data, not the ice.
+LONGEST_EMPTY_NET_SECONDS = 360
+
+
+def identify(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """Add what places a row: `game_key`, `event_type` and the three team codes."""
+    column = layout.required
+    types = {column_key(kind): name for kind, name in layout.types.items()}
+    frame = frame.with_columns(
+        pl.lit(None, pl.String).alias(name) for name in layout.columns - {*frame.columns}
+    )
+
+    def mapped(name: str, convert: Callable[[Any], object]) -> pl.Expr:
+        table = {value: convert(value) for value in frame[name].drop_nulls().unique()}
+        dtype = pl.Int64 if name == "parsed_date" else pl.String
+        return pl.col(name).replace_strict(table, default=None, return_dtype=dtype)
+
+    given = _whole(number(column["game"]))
+    season = pl.coalesce(_whole(layout.season), mapped("parsed_date", season_on))
+    game = pl.when(given.is_between(10_000, 99_999)).then(season * 1_000_000 + given)
+    game = game.otherwise(given)
+    kind = mapped(column["kind"], lambda kind: types.get(column_key(kind), UNKNOWN))
+    # hockeyR has no type for a shootout attempt that never became a shot.
+    failed = (kind == UNKNOWN) & pl.col("description").str.contains("failed shot", literal=True)
+    return frame.with_columns(
+        game_key=pl.when(game.is_between(1900_000000, 2999_999999)).then(game.cast(pl.String)),
+        event_type=pl.when(failed).then(pl.lit("miss")).otherwise(kind),
+        home_code=mapped(column["home"], team_code),
+        away_code=mapped(column["away"], team_code),
+        team_code=mapped(column["team"], team_code),
+    )
+
+
+def number_games(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """Bring each game's rows together under `part`. One that opens twice is there twice."""
+    opens = layout.opens_game.fill_null(False)
+    version = opens.cum_sum().over("game_key").clip(lower_bound=1)
+    return (
+        frame.with_columns(opens_game=opens, part=version)
+        .with_columns(part=pl.col("row").first().over("game_key", "part"))
+        .sort("part", maintain_order=True)
+        .with_columns(position=pl.int_range(1, pl.len() + 1).over("part"))
+    )
+
+
+def event_fields(plays: pl.DataFrame, layout: Layout) -> pl.DataFrame:
+    """One column for each field of any play. Those that a play does not have are dropped later."""
+    kind, team = pl.col("event_type"), pl.col("team_code")
+    period = _whole(number(layout.required["period"]))
+    shootout = (period == SHOOTOUT_PERIOD) & (pl.col("game_key").str.slice(4, 2) != "03")
+    attempt = shootout & kind.is_in(["goal", "shot", "miss"])
+    fields = plays.lazy().select(
+        "part",
+        game="game_key",
+        id=pl.coalesce(_whole(layout.id), "position").cast(pl.String),
+        type=pl.when(attempt).then(pl.lit("shootout_attempt")).otherwise(kind),
+        period=period,
+        elapsed=pl.when(shootout).then(0).otherwise(layout.elapsed),
+        team=pl.coalesce(
+            pl.when((team == pl.col(f"{side}_code")) | (team == side.upper())).then(pl.lit(side))
+            for side in SIDES
+        ),
+        scored=kind == "goal",
+        minutes=_whole(layout.minutes),
+        distance=pl.when(layout.distance.is_between(0, 1000)).then(layout.distance),
+        description="description",
+        players=_players(layout, attempt),
+        **{f"{side}_skaters": _whole(layout.skaters[side]) for side in SIDES},
+        **{f"{side}_goalie": layout.has_goalie[side] for side in SIDES},
+    )
+    on_ice = pl.col("^(home|away)_(skaters|goalie)$")
+    return (
+        fields.with_columns(believable=_believable())
+        .with_columns(
+            pl.when("believable").then(on_ice).name.keep(),
+            order=pl.int_range(pl.len()).over("part", "period", "elapsed"),
+            # Whole seconds are written as integers, as every other source gives them.
+            elapsed=pl.col("elapsed").round().cast(pl.Int64, strict=False),
+        )
+        .drop("part", "believable")
+        .collect()
+    )
+
+
+def _whole(value: pl.Expr) -> pl.Expr:
+    return pl.when(value == value.floor()).then(value).cast(pl.Int64, strict=False)
+
+
+def _players(layout: Layout, in_shootout: pl.Expr) -> pl.Expr:
+    players = []
+    for place, (id, name, role) in enumerate(layout.players):
+        if place == 0:
+            role = pl.when(in_shootout).then(pl.lit("shooter")).otherwise(role)
+        player = pl.struct(id=_whole(id), name=name, role=role)
+        players.append(pl.when(id.is_not_null() | name.is_not_null()).then(player))
+    listed = pl.concat_list(players).list.drop_nulls()
+    return pl.when(listed.list.len() > 0).then(listed)
+
+
+def _believable() -> pl.Expr:
+    code = pl.lit(0, pl.Int64)
+    for digit in ("away_goalie", "away_skaters", "home_skaters", "home_goalie"):
+        code = code * 10 + pl.col(digit).cast(pl.Int64).clip(0, 9)
+    believable = code.is_in([int(known) for known in SITUATIONS])
+    elapsed = pl.col("elapsed")
+    for side in SIDES:
+        last_seen = pl.when(f"{side}_goalie").then(elapsed).forward_fill().over("part", "period")
+        believable &= elapsed - last_seen <= LONGEST_EMPTY_NET_SECONDS
+    return believable

@@ -1,0 +1,174 @@
+"""The one reader for every table format: rows in, whole games out."""
+
+import io
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from streamwp.errors import RejectedEventError, StreamwpError
+from streamwp.game.ledger import MAX_IDS_PER_GAME
+from streamwp.game.rules import REGULATION_SECONDS, SHORT_OVERTIME_SECONDS, rules_for, season_of
+from streamwp.game.selection import Selection
+from streamwp.game.shootout import Shootout
+from streamwp.messages.codec import decode_event, to_event
+from streamwp.messages.events import GameStart, Goal, PeriodEnd, Play, ShootoutAttempt
+from streamwp.sources.dates import with_dates
+from streamwp.sources.plays import (
+    END_ID,
+    START_ID,
+    game_type_of,
+    report_exhibition,
+    report_unknown_plays,
+)
+from streamwp.sources.record import Record
+from streamwp.sources.tables.columns import UNKNOWN, event_fields, identify, number_games
+from streamwp.sources.tables.layouts import SIDES, Layout
+
+logger = logging.getLogger(__name__)
+
+
+class TableReader:
+    """Reads one file. Its games must follow one another, so that memory stays flat."""
+
+    def __init__(self, layout: Layout, source: str, selection: Selection) -> None:
+        self._layout = layout
+        self._source = source
+        self._selection = selection
+        self._seen: set[str] = set()
+        self._unknown: Counter[str] = Counter()
+
+    def games(self, frames: Iterable[pl.DataFrame]) -> Iterator[list[Record]]:
+        """Each game's records, and each row that belongs to no game."""
+        layout = self._layout
+        unfinished: list[pl.DataFrame] = []
+        for dated in with_dates(frames, layout.required["date"], epoch=layout.epoch):
+            frame = identify(dated, layout)
+            needed = ("game_key", "parsed_date", "home_code", "away_code", layout.required["kind"])
+            placed = pl.all_horizontal(pl.col(*needed).is_not_null())
+            for row in frame.filter(~placed).iter_rows(named=True):
+                yield [self._record(StreamwpError(self._unplaced(row)), row["row"])]
+            frame = pl.concat([*unfinished, frame.filter(placed)], how="diagonal")
+            # The last game may go on in the next frame.
+            last = (pl.col("game_key") == pl.col("game_key").last()).fill_null(False)
+            held = frame.filter(last)
+            unfinished = [held] if held.height <= MAX_IDS_PER_GAME else []
+            yield from self._whole_games(frame.filter(~last) if unfinished else frame)
+        yield from chain.from_iterable(map(self._whole_games, unfinished))
+        report_unknown_plays(self._source, self._unknown)
+        if not self._seen:
+            logger.warning("%s: the table holds no games", self._source)
+
+    def _whole_games(self, frame: pl.DataFrame) -> Iterator[list[Record]]:
+        if frame.is_empty():
+            return
+        layout, kind = self._layout, pl.col("event_type")
+        frame = number_games(frame, layout)
+        self._unknown.update(frame.filter(kind == UNKNOWN)[layout.required["kind"]])
+        is_play = kind.is_not_null() & ~kind.is_in([UNKNOWN, "game_end"])
+        games = frame.group_by("part", maintain_order=True).agg(
+            pl.col("game_key", "row", "parsed_date").first(),
+            pl.col("home_code", "away_code").mode().sort().first(),
+            pl.col("opens_game").any(),
+            *(score.last().alias(f"{side}_score") for side, score in layout.final_score.items()),
+            ended=(kind == "game_end").any(),
+            last_row=pl.col("row").last(),
+            plays=is_play.sum(),
+        )
+        plays = frame.filter(is_play)
+        text = io.BytesIO()
+        event_fields(plays, layout).write_ndjson(text)
+        lines, rows = text.getvalue().split(b"\n"), plays["row"].to_list()
+        stop = 0
+        for game in games.iter_rows(named=True):
+            start, stop = stop, stop + game["plays"]
+            try:
+                opening = self._start(game)
+            except StreamwpError as error:
+                yield [self._record(error, game["row"])]
+                continue
+            if opening is None:
+                continue
+            records = [Record(opening, self._source, "row", game["row"])]
+            for index in range(start, stop):
+                try:
+                    records.append(
+                        Record(decode_event(lines[index]), self._source, "row", rows[index])
+                    )
+                except RejectedEventError as error:
+                    cause = self._explain(error, plays.row(index, named=True))
+                    records.append(self._record(cause, rows[index]))
+            if game["ended"] or _is_over(opening, records):
+                records.append(self._end(game))
+            yield records
+
+    def _start(self, game: dict[str, Any]) -> GameStart | None:
+        id, home, away = game["game_key"], game["home_code"], game["away_code"]
+        scattered = id in self._seen and not game["opens_game"]
+        self._seen.add(id)
+        if not self._selection.includes(id, home, away):
+            return None
+        if scattered:
+            raise StreamwpError(f"the rows of game {id} are far apart; sort the table by game")
+        if not (game_type := game_type_of(id)):
+            report_exhibition(id)
+            return None
+        fields = {"game": id, "id": START_ID, "type": "game_start", "home": home, "away": away}
+        fields |= {"date": game["parsed_date"], "season": int(id[:4]), "game_type": game_type}
+        start = to_event(fields)
+        assert isinstance(start, GameStart)
+        return start
+
+    def _end(self, game: dict[str, Any]) -> Record:
+        fields = {"game": game["game_key"], "id": END_ID, "type": "game_end"}
+        home, away = (game.get(f"{side}_score") for side in SIDES)
+        # A level final score has left out the shootout's decider.
+        if home != away and home in range(1000) and away in range(1000):
+            fields |= {"home_score": int(home), "away_score": int(away)}
+        return Record(to_event(fields), self._source, "row", game["last_row"])
+
+    def _record(self, error: StreamwpError, row: int) -> Record:
+        return Record(error, self._source, "row", row)
+
+    def _unplaced(self, row: dict[str, Any]) -> str:
+        found = {"date": "parsed_date", "game": "game_key", "home": "home_code"}
+        found |= {"away": "away_code", "kind": self._layout.required["kind"]}
+        return self._bad_cell(next(key for key, name in found.items() if row[name] is None), row)
+
+    def _explain(self, error: RejectedEventError, row: dict[str, Any]) -> StreamwpError:
+        """Name the table's own cell, where the fault is in one."""
+        for field, meaning in (("period", "period"), ("elapsed", "time"), ("team", "team")):
+            if str(error).endswith(f"`$.{field}`"):
+                return RejectedEventError(self._bad_cell(meaning, row))
+        if str(error).endswith("`$.minutes`"):
+            return RejectedEventError("the penalty's length in minutes is missing or not valid")
+        return error
+
+    def _bad_cell(self, meaning: str, row: dict[str, Any]) -> str:
+        column = self._layout.required[meaning]
+        if row[column] is None:
+            return f"column {column} is empty"
+        return f"{row[column][:60]!r} in column {column} is not a valid {meaning}"
+
+
+def _is_over(start: GameStart, records: list[Record]) -> bool:
+    """Whether the plays settle a game whose table does not mark its end."""
+    rules = rules_for(season_of(start), start.game_type)
+    plays = [record.event for record in records if isinstance(record.event, Play)]
+    if not plays:
+        return False
+    last = max(reversed(plays), key=lambda play: (play.period, play.elapsed))
+    seconds = rules.game_seconds(last.period, last.elapsed)
+    goals = Counter(play.team for play in plays if type(play) is Goal)
+    if goals["home"] != goals["away"]:
+        return seconds >= REGULATION_SECONDS
+    if rules.allows_tie:
+        return type(last) is PeriodEnd and seconds >= REGULATION_SECONDS + SHORT_OVERTIME_SECONDS
+    shootout = Shootout()
+    for play in plays:
+        if type(play) is ShootoutAttempt:
+            shootout = shootout.after(play.team, play.scored)
+    return shootout.winner is not None
