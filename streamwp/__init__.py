@@ -1,1 +1,42 @@
-"""Live win probabilities for ice hockey."""
+"""Live win probabilities for ice hockey.
+
+Each name is imported when it is first used, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+_MODULES = {
+    "Engine": "engine",
+    "RejectedEventError": "errors",
+    "StreamwpError": "errors",
+    "Update": "messages.updates",
+    "create_engine": "api.replay",
+    "fit_strengths": "api.strengths",
+    "replay": "api.replay",
+    "replay_frame": "api.replay",
+    "subscribe": "api.kafka",
+    "what_if": "api.what_if",
+}
+
+if TYPE_CHECKING:
+    from streamwp.api.kafka import subscribe as subscribe
+    from streamwp.api.replay import create_engine as create_engine
+    from streamwp.api.replay import replay as replay
+    from streamwp.api.replay import replay_frame as replay_frame
+    from streamwp.api.strengths import fit_strengths as fit_strengths
+    from streamwp.api.what_if import what_if as what_if
+    from streamwp.engine import Engine as Engine
+    from streamwp.errors import RejectedEventError as RejectedEventError
+    from streamwp.errors import StreamwpError as StreamwpError
+    from streamwp.messages.updates import Update as Update
+else:
+    __all__ = list(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*globals(), *_MODULES]

@@ -1,18 +1,35 @@
-"""`streamwp replay` and `streamwp demo`."""
+"""`streamwp replay`."""
+
+import os
+import stat
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from streamwp.cli import options
-from streamwp.cli.output import reporting_problems, write_lines
+from streamwp.cli.output import for_people, progress_bar, reporting_problems, write_lines
 from streamwp.game.selection import Selection
 from streamwp.settings import load_settings
 
 commands = typer.Typer()
 
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="Write the updates to a .jsonl, .csv or .parquet file."),
+]
+Plot = Annotated[
+    Path | None, typer.Option("--plot", help="Draw the games in a .png, .svg or .pdf file.")
+]
+
 
 @commands.command()
 def replay(
     sources: options.Sources,
+    output: Output = None,
+    plot: Plot = None,
     speed: options.Speed = None,
     team: options.Teams = None,
     game: options.Games = None,
@@ -21,11 +38,31 @@ def replay(
     nhl_url: options.NhlUrl = None,
     config: options.Config = None,
 ) -> None:
-    """Turn recorded games into win probabilities."""
+    """Turn recorded games into win probabilities: stories on a terminal, JSON Lines if piped."""
     from streamwp.api.replay import replay_batches
+    from streamwp.api.saving import check_target, plotting, save
 
     settings = load_settings(config, model=model, strengths=strengths, nhl_url=nhl_url)
     selection = Selection(team or (), game or ())
-    with reporting_problems() as report:
-        for batch in replay_batches(sources, settings, report, selection=selection, speed=speed):
-            write_lines(batch)
+    for target in filter(None, (output, plot)):
+        check_target(target, [*sources, config, settings.model, settings.strengths])
+
+    with_board = for_people() and not output and (speed is not None or "-" in sources)
+    # A program that reads our output may well be writing to the same terminal.
+    piped = not output and stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    bar = nullcontext() if with_board or piped or speed else progress_bar("Replaying")
+    with reporting_problems() as report, bar as progress:
+        batches = replay_batches(
+            sources, settings, report, selection=selection, speed=speed, progress=progress
+        )
+        if plot:
+            batches = plotting(batches, plot)
+        if output:
+            save(batches, output)
+        elif for_people():
+            from streamwp.api.watch import tell_stories
+
+            tell_stories(batches, with_board=with_board)
+        else:
+            for batch in batches:
+                write_lines(batch)

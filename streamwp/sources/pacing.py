@@ -14,7 +14,8 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 
 from msgspec import Struct
 
-from streamwp.game.rules import Rules, rules_for, season_of
+from streamwp.game.rules import Rules
+from streamwp.game.state import opening_state
 from streamwp.messages.events import GameEnd, GameStart, ShootoutAttempt, TimedEvent
 from streamwp.sources.record import Record
 
@@ -36,11 +37,10 @@ async def paced(records: Iterable[Record], speed: float | None) -> AsyncIterator
 
 
 def paced_blocking(records: Iterable[Record], speed: float | None) -> Iterator[list[Record]]:
-    """`paced`, for callers that have no event loop."""
+    """`paced`, for callers that have no event loop. Empty batches let them work while they wait."""
     for batch in _poll(records, speed):
-        if batch:
-            yield batch
-        else:
+        yield batch
+        if not batch:
             time.sleep(_TICK_SECONDS)
 
 
@@ -140,5 +140,4 @@ class _Schedule:
         if not self.waiting:
             self._clocks = {game: clock for game, clock in self._clocks.items() if not clock.ended}
         self._date = start.date
-        rules = rules_for(season_of(start), start.game_type)
-        self._clocks[start.game] = _GameClock(rules, time.monotonic())
+        self._clocks[start.game] = _GameClock(opening_state(start).rules, time.monotonic())

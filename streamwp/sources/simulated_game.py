@@ -9,11 +9,9 @@ from streamwp.game.rules import (
     PERIOD_SECONDS,
     REGULATION_PERIODS,
     SHOOTOUT_PERIOD,
-    SHORT_OVERTIME_SECONDS,
-    rules_for,
-    season_of,
+    period_seconds,
 )
-from streamwp.game.state import OPPONENT, GameState
+from streamwp.game.state import opening_state
 from streamwp.messages import events
 from streamwp.messages.events import Event, GameStart, Play, Player, Side
 
@@ -44,7 +42,7 @@ class SimulatedGame:
 
     def __init__(self, start: GameStart, random: Random, clock_every: int | None) -> None:
         self._start, self._random, self._clock_every = start, random, clock_every
-        self._state = GameState(rules_for(season_of(start), start.game_type))
+        self._state = opening_state(start)
         self._home_share = random.gauss(0.52, 0.04)
         self._sweaters = {side: random.sample(range(2, 98), 18) for side in _SIDES}
         self._feed: list[tuple[float, Event]] = [(0, start)]
@@ -66,8 +64,7 @@ class SimulatedGame:
 
     def _play_period(self, period: int) -> None:
         overtime = period > REGULATION_PERIODS
-        short = overtime and not self._state.rules.playoff
-        length = SHORT_OVERTIME_SECONDS if short else PERIOD_SECONDS
+        length = period_seconds(period, playoff=self._state.rules.playoff)
         self._state = self._state.at(period, 0)
         self._add(events.PeriodStart)
         self._face_off()
@@ -94,12 +91,12 @@ class SimulatedGame:
         (kind,) = random.choices(_KINDS, _WEIGHTS)
         home, away = self._strength()
         share = self._home_share + 0.36 * max(-1, min(1, home - away)) - 0.02 * state.lead
-        attacker: Side = "home" if random.random() < share else "away"
         # Open ice turns more plays into goals: a power play, a short overtime, an empty net.
         extra_goals = 0.8 * abs(home - away) + 1.2 * (5 - max(home, away))
         if pulled := self._pulled():
             extra_goals += 4.5
-            attacker = pulled if random.random() < 0.33 else OPPONENT[pulled]
+            share = 0.33 if pulled == "home" else 0.67
+        attacker: Side = "home" if random.random() < share else "away"
         if kind is events.Goal or random.random() < extra_goals * _GOAL_SHARE:
             self._attempt(events.Goal, attacker, "scorer")
             if state.period <= REGULATION_PERIODS:

@@ -1,0 +1,52 @@
+"""Updates to files: tables and plots."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from streamwp.errors import StreamwpError
+from streamwp.messages.updates import Update
+from streamwp.storage import check_output, whole_file
+from streamwp.views.export import export
+from streamwp.views.night import Night
+
+MAX_PLOTTED_GAMES = 16
+
+
+def check_target(target: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Refuse to replace an input, even one that is read from a folder or on standard input."""
+    paths = [Path("/dev/stdin" if name == "-" else name) for name in inputs if name]
+    check_output(target, chain(paths, *(path.rglob("*") for path in paths)))
+
+
+def save(batches: Iterable[list[Update]], path: Path) -> None:
+    """With no updates at all, as after a mistyped source, an existing file is left as it is."""
+
+    def at_least_one() -> Iterator[list[Update]]:
+        filled = filter(None, batches)
+        if not (first := next(filled, None)):
+            raise StreamwpError(f"{path}: not written, since there were no updates")
+        yield from chain([first], filled)
+
+    export(at_least_one(), path)
+
+
+def plotting(batches: Iterable[list[Update]], path: Path) -> Iterator[list[Update]]:
+    """Pass the updates on, and plot their games after the last."""
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in ("png", "svg", "pdf"):
+        raise StreamwpError(f"{path}: the name must end in .png, .svg or .pdf")
+    from streamwp.views.plot import write_plot
+
+    night = Night()
+    for batch in batches:
+        night.add(batch)
+        if len(night.games) > MAX_PLOTTED_GAMES:
+            raise StreamwpError(
+                f"{path}: a plot holds at most {MAX_PLOTTED_GAMES} games; choose with --game"
+            )
+        yield batch
+    if not night.games:
+        raise StreamwpError(f"{path}: not written, since there were no games")
+    with whole_file(path) as file:
+        write_plot([game.chart for game in night.games.values()], file, kind)

@@ -1,0 +1,59 @@
+"""Updates in a browser."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterable, Callable
+
+import uvicorn
+
+from streamwp.errors import StreamwpError
+from streamwp.messages.updates import Update
+from streamwp.settings import Settings
+from streamwp.views.night import Night
+from streamwp.views.web.app import HEADERS, web_app
+from streamwp.views.web.update_log import UpdateLog
+
+
+async def serve_page(
+    batches: AsyncIterable[list[Update]],
+    settings: Settings,
+    *,
+    live: bool,
+    on_ready: Callable[[str], None],
+) -> None:
+    """Serve until interrupted, or until the updates fail. `on_ready` is given the page's URL."""
+    night, log = Night(live=live), UpdateLog()
+    config = uvicorn.Config(
+        web_app(night, log),
+        headers=HEADERS,
+        log_config=None,
+        log_level="critical",
+        lifespan="off",
+        timeout_graceful_shutdown=1,
+    )
+    server = uvicorn.Server(config)
+
+    async def receive() -> None:
+        try:
+            async for batch in batches:
+                night.add(batch)
+                log.add(batch)
+        except Exception:
+            server.should_exit = True
+            raise
+
+    with _listen(settings.host, settings.port) as listener:
+        host = f"[{settings.host}]" if listener.family == socket.AF_INET6 else settings.host
+        on_ready(f"http://{host}:{listener.getsockname()[1]}/")
+        receiving = asyncio.create_task(receive())
+        await server.serve([listener])
+        if not receiving.cancel():
+            receiving.result()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise StreamwpError(f"cannot serve on {host}, port {port}: {error.strerror}") from error

@@ -1,0 +1,46 @@
+"""Updates on the terminal, for people."""
+
+import asyncio
+from collections.abc import AsyncIterable, Iterable
+from contextlib import nullcontext
+
+from rich.console import Console
+
+from streamwp.messages.updates import Update
+from streamwp.views.board import REDRAW_SECONDS, live_board
+from streamwp.views.night import Night, ShownGame
+from streamwp.views.story import story
+
+
+async def watch_board(batches: AsyncIterable[list[Update]], *, live: bool) -> None:
+    """The board is redrawn even when nothing arrives, so that a silent game shows as stale."""
+    night = Night(live=live)
+
+    async def receive() -> None:
+        async for batch in batches:
+            night.add(batch)
+
+    with live_board(night) as redraw:
+        receiving = asyncio.create_task(receive())
+        while not receiving.done():
+            redraw()
+            await asyncio.wait([receiving], timeout=REDRAW_SECONDS)
+        receiving.result()
+
+
+def tell_stories(batches: Iterable[list[Update]], *, with_board: bool) -> None:
+    """A story waits until its game makes way for others, since corrections can follow the end."""
+    console = Console()
+
+    def tell(game: ShownGame) -> None:
+        with console.capture() as captured:
+            console.print(story(game.chart))
+        print(captured.get(), end="")  # Unlike the console, this goes above a bar or a board.
+
+    night = Night(on_drop=tell)
+    with live_board(night, transient=True) if with_board else nullcontext(lambda: None) as redraw:
+        for batch in batches:
+            night.add(batch)
+            redraw()
+    for game in night.games.values():
+        tell(game)

@@ -1,0 +1,60 @@
+"""`streamwp serve`."""
+
+from typing import Annotated
+
+import typer
+
+from streamwp.cli import options
+from streamwp.cli.origin import Live, check_origin
+from streamwp.cli.output import reporting_problems, say
+from streamwp.game.selection import Selection
+from streamwp.settings import load_settings
+
+commands = typer.Typer()
+
+Host = Annotated[str | None, typer.Option(help="The address to listen on: 127.0.0.1 by default.")]
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="8000 by default; 0 takes any free port.")
+]
+
+
+@commands.command()
+def serve(
+    sources: options.OptionalSources = None,
+    brokers: options.Brokers = None,
+    live: Live = False,
+    host: Host = None,
+    port: Port = None,
+    speed: options.Speed = None,
+    team: options.Teams = None,
+    game: options.Games = None,
+    model: options.ModelName = None,
+    strengths: options.StrengthsFile = None,
+    namespace: options.Namespace = None,
+    nhl_url: options.NhlUrl = None,
+    config: options.Config = None,
+) -> None:
+    """Follow games in a browser, on a page that updates itself."""
+    import asyncio
+
+    from streamwp.api.following import Origin, follow
+    from streamwp.api.serve import serve_page
+
+    settings = load_settings(
+        config,
+        brokers=brokers,
+        host=host or None,
+        port=port,
+        model=model,
+        strengths=strengths,
+        namespace=namespace,
+        nhl_url=nhl_url,
+    )
+    check_origin(sources, live, brokers, speed, settings)
+    selection = Selection(team or (), game or ())
+    origin = Origin(sources=sources or (), speed=speed, live=live, selection=selection)
+    with reporting_problems() as report:
+        batches = follow(origin, settings, report)
+        asyncio.run(
+            serve_page(batches, settings, live=not sources, on_ready=lambda url: say(f"open {url}"))
+        )

@@ -1,0 +1,1 @@
+"""The web page, and the JSON and server-sent events behind it."""
