@@ -1,9 +1,97 @@
 """Models by name or from a file."""
 
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple
+
+from streamwp.errors import StreamwpError
+from streamwp.messages.codec import encode
 from streamwp.models.base import Model
-from streamwp.models.thesis.wps import Wps
+from streamwp.models.blend import Blend
+from streamwp.models.chain.model import Chain
+from streamwp.models.file import SHIPPED_MODEL, ModelFile, read_model_file
+from streamwp.models.thesis import models as thesis
+from streamwp.models.thesis.classifiers import CLASSIFIERS
+from streamwp.models.trees.hoeffding import history_tree
+from streamwp.models.trees.pair import UpdateRule
 from streamwp.settings import Settings
+
+MODELS = ("blend", "chain", "trees", "thesis-wps", "thesis-wpl", "thesis-wpwl", "thesis-stream")
+NAMES = (
+    *MODELS,
+    *(f"{model}:{kind}" for model in ("thesis-wpl", "thesis-wpwl") for kind in CLASSIFIERS),
+    "thesis-stream:hoeffding",
+    "thesis-stream:random-tree",
+)
+
+
+class Choice(NamedTuple):
+    """A model and the fit behind it. `label` is what its updates carry."""
+
+    name: str
+    fit: ModelFile
+    label: str
+
+    @property
+    def trained_on(self) -> set[str]:
+        learns_from_history = not self.name.startswith(("thesis-wps", "thesis-stream"))
+        return set(self.fit.trained_on if learns_from_history else ())
+
+
+def check_name(name: str) -> None:
+    if name not in NAMES:
+        raise StreamwpError(f"there is no model {name!r}; the models are {', '.join(NAMES)}")
+
+
+def choose(model: str) -> Choice:
+    """Look up NAME, FILE or NAME@FILE."""
+    if model in NAMES:
+        return Choice(model, read_model_file(SHIPPED_MODEL), model)
+    name, _, path = model.partition("@")
+    if name not in NAMES:
+        name, path = "", model
+        if not Path(path).exists():
+            raise StreamwpError(f"{model!r} is neither a file nor one of {', '.join(NAMES)}")
+    fit = read_model_file(Path(path))
+    name = name or fit.model
+    check_name(name)
+    return Choice(name, fit, f"{name}@{_digest(fit)}")
 
 
 def load_model(settings: Settings) -> Model:
-    return Wps()
+    return build(choose(settings.model), settings)
+
+
+def build(choice: Choice, settings: Settings) -> Model:
+    name, fit, label = choice
+    model, _, classifier = name.partition(":")
+    classifier = classifier or "hoeffding"
+    match model:
+        case "chain":
+            return Chain(fit.rates, label)
+        case "thesis-wps":
+            return thesis.wps(label)
+        case "thesis-wpl":
+            return thesis.wpl(label, fit.thesis_history, classifier)
+        case "thesis-wpwl":
+            return thesis.wpwl(label, fit.thesis_history, classifier)
+        case "thesis-stream":
+            return thesis.stream(label, update_rule(settings), classifier)
+    weight = fit.tree_weight if model == "blend" else None
+    return Blend(
+        label, Chain(fit.rates), history_tree(fit.tree_history), update_rule(settings), weight
+    )
+
+
+def fingerprint(settings: Settings) -> str:
+    """Text that changes whenever the model's fit or settings do."""
+    name, fit, _ = choose(settings.model)
+    return f"{name}@{_digest((fit, update_rule(settings)))}"
+
+
+def update_rule(settings: Settings) -> UpdateRule:
+    return UpdateRule(settings.window_size, settings.update_threshold, settings.tree_update)
+
+
+def _digest(content: object) -> str:
+    return sha256(encode(content)).hexdigest()[:8]

@@ -1,0 +1,42 @@
+"""Training a model, and scoring models against each other."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from streamwp.engine import Engine
+from streamwp.evaluation.games import PlayedGame, played_games
+from streamwp.evaluation.scoring import predict, score
+from streamwp.evaluation.training import fit_model
+from streamwp.game.selection import EVERY_GAME, Selection
+from streamwp.messages.scores import Score
+from streamwp.models.catalogue import build, check_name, choose, update_rule
+from streamwp.models.file import ModelFile
+from streamwp.settings import Settings
+from streamwp.sources.reading import read_sources
+from streamwp.strengths.defaults import load_prior
+
+
+def read_games(
+    sources: Sequence[str | Path],
+    settings: Settings,
+    report: Callable[[str], None],
+    selection: Selection = EVERY_GAME,
+    progress: Callable[[float, float], None] | None = None,
+) -> Iterator[PlayedGame]:
+    records = read_sources(
+        sources, selection=selection, nhl_url=settings.nhl_url, progress=progress
+    )
+    return played_games(records, report)
+
+
+def train(games: Iterator[PlayedGame], name: str, settings: Settings) -> ModelFile:
+    check_name(name)
+    return fit_model(games, load_prior(settings.strengths), name, update_rule(settings))
+
+
+def evaluate(games: Iterator[PlayedGame], models: Sequence[str], settings: Settings) -> list[Score]:
+    prior = load_prior(settings.strengths)
+    choices = {model: choose(model) for model in models}
+    engines = {model: Engine(build(choice, settings), prior) for model, choice in choices.items()}
+    trained_on = {model: choice.trained_on for model, choice in choices.items()}
+    return list(score(predict(games, engines), trained_on))

@@ -1,0 +1,39 @@
+"""The probability for any score, clock, manpower and teams."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Unpack
+
+import msgspec
+
+from streamwp.api.engine import engine_for
+from streamwp.engine import Engine
+from streamwp.messages.outlook import Outlook
+from streamwp.models.catalogue import NAMES
+from streamwp.settings import Settings, load_settings
+from streamwp.sources.scenario import Scenario, events_for
+
+_built_in_engine = lru_cache(maxsize=8)(engine_for)
+
+
+def what_if(
+    *,
+    model: str | Path | None = None,
+    strengths: str | Path | None = None,
+    config: str | Path | None = None,
+    **scenario: Unpack[Scenario],
+) -> Outlook:
+    """The outlook at one moment, such as `what_if(home_score=2, away_score=1, period=3)`."""
+    settings = load_settings(
+        Path(config) if config else None, model=model and str(model), strengths=strengths
+    )
+    return outlook(scenario, settings)
+
+
+def outlook(scenario: Scenario, settings: Settings) -> Outlook:
+    # Users' files can change between calls; the built-in models cannot, and loops are common.
+    built_in = settings.model in NAMES and settings.strengths is None
+    loaded = (_built_in_engine if built_in else engine_for)(settings)
+    engine = Engine(loaded.model, loaded.prior)
+    *_, update = map(engine.process, events_for(scenario))
+    return msgspec.convert(update, Outlook, from_attributes=True)

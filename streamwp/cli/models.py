@@ -1,0 +1,139 @@
+"""`streamwp train`, `evaluate`, `what-if` and `schema`."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal, cast
+
+import typer
+from typer import Option
+
+from streamwp.cli import options
+from streamwp.cli.output import for_people, progress_bar, reporting_problems, say, write_lines
+from streamwp.game.rules import period_seconds
+from streamwp.game.selection import Selection
+from streamwp.messages.events import GameType
+from streamwp.settings import load_settings
+from streamwp.sources.scenario import Scenario
+
+commands = typer.Typer()
+
+_Skaters = Annotated[int | None, Option(help="Not counting the goalie. Default: even strength.")]
+
+
+@commands.command()
+def train(
+    sources: options.Sources,
+    output: Annotated[Path, Option(help="The model file to write: .json or .json.gz.")],
+    model: Annotated[str, Option(help="The model that the file alone stands for.")] = "blend",
+    team: options.Teams = None,
+    game: options.Games = None,
+    strengths: options.StrengthsFile = None,
+    nhl_url: options.NhlUrl = None,
+    config: options.Config = None,
+) -> None:
+    """Fit a model to recorded games."""
+    from streamwp.api import models
+    from streamwp.storage import check_output, write_document
+
+    settings = load_settings(config, strengths=strengths, nhl_url=nhl_url)
+    check_output(output, sources)
+    with reporting_problems() as report:
+        with progress_bar("Training") as progress:
+            selection = Selection(team or (), game or ())
+            games = models.read_games(sources, settings, report, selection, progress)
+            fit = models.train(games, model, settings)
+        write_document(output, fit)
+        say(f"wrote {output}, fitted on {len(fit.trained_on):,} games")
+
+
+@commands.command()
+def evaluate(
+    sources: options.Sources,
+    model: Annotated[
+        list[str] | None, Option(help="NAME, FILE or NAME@FILE. Repeat it to compare models.")
+    ] = None,
+    plot: Annotated[Path | None, Option(help="Save a reliability plot: .png or .svg.")] = None,
+    team: options.Teams = None,
+    game: options.Games = None,
+    strengths: options.StrengthsFile = None,
+    nhl_url: options.NhlUrl = None,
+    config: options.Config = None,
+) -> None:
+    """Score models on recorded games."""
+    from streamwp.api import models
+    from streamwp.views import scores as views
+
+    settings = load_settings(config, strengths=strengths, nhl_url=nhl_url)
+    with reporting_problems() as report:
+        with progress_bar("Scoring") as progress:
+            selection = Selection(team or (), game or ())
+            games = models.read_games(sources, settings, report, selection, progress)
+            scores = models.evaluate(games, model or [settings.model], settings)
+        (views.print_scores if for_people() else write_lines)(scores)
+        for warning in views.training_warnings(scores):
+            say(warning)
+        if plot:
+            views.plot_reliability(scores, plot)
+
+
+@commands.command()
+def what_if(
+    home: Annotated[str | None, Option(help="A team code. Default: an average team.")] = None,
+    away: Annotated[str | None, Option(help="A team code. Default: an average team.")] = None,
+    home_score: int = 0,
+    away_score: int = 0,
+    period: int = 1,
+    elapsed: Annotated[float | None, Option(help="Seconds into the period.")] = None,
+    clock: Annotated[
+        str | None, Option(metavar="MM:SS", help="Time left in the period, in place of --elapsed.")
+    ] = None,
+    home_skaters: _Skaters = None,
+    away_skaters: _Skaters = None,
+    home_goalie: bool = True,
+    away_goalie: bool = True,
+    power_play_seconds: Annotated[float, Option(help="Left, if the skaters are uneven.")] = 120,
+    date: Annotated[
+        datetime | None, Option(formats=["%Y-%m-%d"], help="Picks the rules. Default: today.")
+    ] = None,
+    game_type: GameType = "regular",
+    neutral: Annotated[bool, Option("--neutral", help="Neither team is at home.")] = False,
+    home_win_prior: Annotated[float | None, Option(help="Your own pregame probability.")] = None,
+    model: options.ModelName = None,
+    strengths: options.StrengthsFile = None,
+    config: options.Config = None,
+) -> None:
+    """Give the probability for any score, clock, manpower and teams."""
+    from streamwp.api.what_if import outlook
+    from streamwp.views.outlook import print_outlook
+
+    if clock is not None:
+        if elapsed is not None:
+            raise typer.BadParameter("give --clock or --elapsed, not both")
+        elapsed = _elapsed(clock, period, game_type)
+    given = {name: value for name, value in locals().items() if value is not None}
+    scenario = {name: given[name] for name in Scenario.__optional_keys__ & given.keys()}
+    if date:
+        scenario["date"] = date.date()
+    settings = load_settings(config, model=model, strengths=strengths)
+    answer = outlook(cast(Scenario, scenario), settings)
+    if for_people():
+        print_outlook(answer)
+    else:
+        write_lines([answer])
+
+
+@commands.command()
+def schema(message: Literal["event", "update"]) -> None:
+    """Print the JSON Schema of events or of updates."""
+    from streamwp.messages.schemas import json_schema
+
+    write_lines([json_schema(message)])
+
+
+def _elapsed(clock: str, period: int, game_type: GameType) -> int:
+    length = period_seconds(period, playoff=game_type == "playoff")
+    match = re.fullmatch(r"(\d{1,2}):([0-5]\d)", clock)
+    if not match or (left := 60 * int(match[1]) + int(match[2])) > length:
+        raise typer.BadParameter(f"--clock takes a time from 0:00 to {length // 60}:00")
+    return length - left

@@ -1,0 +1,1 @@
+"""The Markov chain: goal rates by score, time and manpower, solved backwards from the horn."""

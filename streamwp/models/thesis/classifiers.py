@@ -1,0 +1,75 @@
+"""The four classifiers that the thesis compares. A class is the chance that it stands for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from river.tree import HoeffdingTreeClassifier
+
+from streamwp.errors import StreamwpError
+from streamwp.models.history import Features
+from streamwp.models.trees.hoeffding import window_tree
+from streamwp.models.trees.pair import Row
+
+CLASSIFIERS = ("hoeffding", "random-tree", "naive-bayes", "svm")
+
+
+class Classifier(ABC):
+    @abstractmethod
+    def learn(self, rows: Sequence[Row]) -> None: ...
+
+    @abstractmethod
+    def classify(self, rows: Sequence[Features]) -> list[float]: ...
+
+    def right_calls(self, rows: Sequence[Row]) -> int:
+        calls = self.classify([features for features, _ in rows])
+        return sum(call == label for call, (_, label) in zip(calls, rows, strict=True))
+
+
+class _Hoeffding(Classifier):
+    def __init__(self, tree: HoeffdingTreeClassifier) -> None:
+        self._tree: Any = tree
+
+    def learn(self, rows: Sequence[Row]) -> None:
+        for features, label in rows:
+            self._tree.learn_one(features, label)
+
+    def classify(self, rows: Sequence[Features]) -> list[float]:
+        return list(map(self._tree.predict_one, rows))
+
+
+class _ScikitLearn(Classifier):
+    """Learns once, from whole percentages, since scikit-learn takes fractions for regression."""
+
+    def __init__(self, estimator: Any) -> None:
+        self._estimator = estimator
+
+    def learn(self, rows: Sequence[Row]) -> None:
+        labels = [round(100 * label) for _, label in rows]
+        try:
+            self._estimator.fit([list(features.values()) for features, _ in rows], labels)
+        except ValueError as error:
+            raise StreamwpError(f"the classifier cannot learn from these games: {error}") from error
+
+    def classify(self, rows: Sequence[Features]) -> list[float]:
+        calls = self._estimator.predict([list(features.values()) for features in rows])
+        return [int(call) / 100 for call in calls]
+
+
+def new_classifier(name: str, *, for_window: bool = False) -> Classifier:
+    if name == "hoeffding":
+        return _Hoeffding(window_tree().classifier if for_window else HoeffdingTreeClassifier())
+    try:
+        from sklearn import naive_bayes, pipeline, preprocessing, svm, tree
+    except ImportError:
+        raise StreamwpError(f"{name} needs scikit-learn: pip install '.[thesis]'") from None
+    if name == "random-tree":
+        # Weka's RandomTree: unpruned, weighing log2(n) + 1 random variables at each node.
+        estimator = tree.DecisionTreeClassifier(criterion="entropy", max_features=3, random_state=0)
+    elif name == "naive-bayes":
+        estimator = naive_bayes.GaussianNB()
+    else:
+        estimator = pipeline.make_pipeline(
+            preprocessing.StandardScaler(), svm.LinearSVC(dual=False)
+        )
+    return _ScikitLearn(estimator)

@@ -1,0 +1,113 @@
+"""The thesis's four models. None of them knows the teams, the rules or the manpower."""
+
+from collections.abc import Callable
+from functools import partial
+
+from streamwp.game.rules import Rules
+from streamwp.game.state import GameState
+from streamwp.messages.updates import Trees
+from streamwp.models.base import Forecast, Forecaster
+from streamwp.models.history import Features, History
+from streamwp.models.thesis import rules
+from streamwp.models.thesis.classifiers import new_classifier
+from streamwp.models.trees.pair import TreePair, UpdateRule
+from streamwp.strengths.matchup import Matchup
+
+_TRAINING_ROWS = 100_000
+_OPENING_CHANCE = 0.55  # Section 3.2.2: the share of games that home teams win.
+
+_Classify = Callable[[Features], float]
+
+
+class ThesisModel:
+    uses_strengths = False
+
+    def __init__(self, name: str, new_forecaster: Callable[[], Forecaster]) -> None:
+        self.name = name
+        self._new_forecaster = new_forecaster
+
+    def start(self, rules: Rules, matchup: Matchup) -> Forecaster:
+        return self._new_forecaster()
+
+
+def wps(name: str) -> ThesisModel:
+    """Chapter 4: a table of adjustments."""
+    return ThesisModel(name, partial(_EachMoment, rules.wps))
+
+
+def wpwl(name: str, history: History, classifier: str) -> ThesisModel:
+    """Section 5.3.1: the share of the game's plays so far that were classed as wins."""
+    fitted = new_classifier(classifier)
+    # Each bin's share of wins is dealt out as whole wins and losses, evenly over its draws.
+    fitted.learn(
+        [
+            (row, float(index * 2**0.5 % 1 < share))
+            for index, (row, share) in enumerate(history.sample(_TRAINING_ROWS))
+        ]
+    )
+    return ThesisModel(name, partial(_RunningShare, lambda row: fitted.classify([row])[0]))
+
+
+def wpl(name: str, history: History, classifier: str) -> ThesisModel:
+    """Section 5.3.2: the level that each moment is classed as."""
+    fitted = new_classifier(classifier)
+    rows = history.sample(_TRAINING_ROWS)
+    fitted.learn([(rules.level_variables(row), rules.level(row)) for row, _ in rows])
+    return ThesisModel(
+        name, partial(_EachMoment, lambda row: fitted.classify([rules.level_variables(row)])[0])
+    )
+
+
+def stream(name: str, rule: UpdateRule, classifier: str) -> ThesisModel:
+    """Chapter 6: trees that learn from this game alone, a window at a time."""
+    new_classifier(classifier)  # A missing library should show now, not in mid-game.
+    printed = rule._replace(update="replace", as_printed=True)
+    return ThesisModel(name, partial(_Stream, printed, classifier))
+
+
+class _EachMoment:
+    def __init__(self, classify: _Classify) -> None:
+        self._classify = classify
+
+    def learn(self, state: GameState) -> None:
+        """The state alone decides."""
+
+    def forecast(self, state: GameState) -> Forecast:
+        return Forecast(self._classify(rules.variables(state)))
+
+
+class _RunningShare:
+    def __init__(self, classify: _Classify) -> None:
+        self._classify = classify
+        self._wins = self._plays = 0.0
+
+    def learn(self, state: GameState) -> None:
+        self._wins += self._classify(rules.variables(state))
+        self._plays += 1
+
+    def forecast(self, state: GameState) -> Forecast:
+        return Forecast(rules.clipped(self._wins / self._plays) if self._plays else _OPENING_CHANCE)
+
+
+class _Stream:
+    """Hoeffding trees learn two classes and are read as WPWL; random trees, levels as WPL."""
+
+    def __init__(self, rule: UpdateRule, classifier: str) -> None:
+        two_classes = classifier == "hoeffding"
+        self._label = rules.win_or_lose if two_classes else rules.level
+        self._reading = (_RunningShare if two_classes else _EachMoment)(self._classify)
+        self._pair = TreePair(None, partial(new_classifier, classifier, for_window=True), rule)
+
+    def _classify(self, row: Features) -> float:
+        main = self._pair.main
+        return main.classify([row])[0] if main else self._label(row)
+
+    def learn(self, state: GameState) -> None:
+        self._reading.learn(state)  # A play is classed before any tree has learned it.
+        row = rules.variables(state)
+        self._pair.add(row, self._label(row))
+
+    def forecast(self, state: GameState) -> Forecast:
+        forecast = self._reading.forecast(state)
+        forecast.trees = Trees(forecast.home_win, *self._pair.verdict)
+        return forecast

@@ -1,0 +1,1 @@
+"""The main and auxiliary trees, their windows and the P_k rule."""
