@@ -46,7 +46,30 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # Kafka
     brokers: str | None = None
     namespace: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,200}\Z")] = "streamwp"
+    partitions: Annotated[int, Meta(gt=0, le=1000)] = 4
+    replication_factor: Annotated[int, Meta(gt=0, le=100)] | None = None
+    compression: Literal["gzip", "snappy", "lz4", "zstd"] | None = None
+    connect_seconds: Annotated[float, Meta(gt=0)] = 5
+
+    # Kafka's security
+    security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] | None = None
+    sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "PLAIN"
+    sasl_username: str | None = None
     sasl_password: Secret | None = None
+    ssl_ca_file: Path | None = None
+    ssl_cert_file: Path | None = None
+    ssl_key_file: Path | None = None
+    ssl_key_password: Secret | None = None
+
+    # The worker; its limits are for each partition
+    session_seconds: Annotated[float, Meta(ge=0.5, le=300)] = 6
+    max_open_games: Positive = 10_000
+    max_finished_games: Positive = 100
+    hold_finished_days: Positive = 7
+    hold_silent_days: Positive = 30
+    metrics_host: str = "127.0.0.1"
+    metrics_port: Port = 0
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
 
 def load_settings(config: Path | None = None, **flags: object) -> Settings:

@@ -1,1 +1,31 @@
 """Fixtures for a real Kafka broker."""
+
+import uuid
+
+import pytest
+
+from tests.support.broker import NEEDS, any_broker
+from tests.support.data import unavailable
+from tests.support.kafka import Stream
+
+
+@pytest.fixture(scope="session")
+def brokers():
+    """HOST:PORT of a broker that the whole session shares."""
+    with any_broker() as address:
+        if address is None:
+            unavailable(NEEDS)
+        yield address
+
+
+@pytest.fixture
+def namespace():
+    """A prefix for topics and groups that no other test uses."""
+    return f"test-{uuid.uuid4().hex[:12]}"
+
+
+@pytest.fixture
+def stream(brokers, namespace):
+    """The namespace on that broker, with helpers to start workers and to read and write topics."""
+    with Stream(brokers, namespace) as stream:
+        yield stream

@@ -1,0 +1,66 @@
+"""Recorded games to the events topic."""
+
+import logging
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from streamwp.errors import StreamwpError
+from streamwp.game.selection import EVERY_GAME, Selection
+from streamwp.kafka.connection import connected
+from streamwp.kafka.publishing import RecentGames, by_partition
+from streamwp.kafka.records import write
+from streamwp.kafka.topics import open_topics
+from streamwp.settings import Settings
+from streamwp.sources.pacing import paced
+from streamwp.sources.reading import read_sources
+
+logger = logging.getLogger(__name__)
+
+_ALREADY_THERE = (
+    "game %s is already in %s. Workers ignore the events that they have seen, so those give no new"
+    " updates; --fresh sends a game under a new id"
+)
+
+
+async def publish_games(
+    sources: Iterable[str | Path],
+    settings: Settings,
+    report: Callable[[str], None],
+    *,
+    selection: Selection = EVERY_GAME,
+    speed: float | None = None,
+    suffix: str = "",
+    progress: Callable[[float, float], None] | None = None,
+) -> str:
+    """Send the sources' events, with `suffix` on each game's id, and say what was sent."""
+    count, repeated, games = 0, 0, set[str]()
+    records = read_sources(
+        sources, selection=selection, nhl_url=settings.nhl_url, progress=progress
+    )
+    async with connected(settings) as cluster:
+        topic = (await open_topics(cluster, "events"))["events"]
+        recent = RecentGames(cluster, topic)
+        async with cluster.producer() as producer:
+            async for batch in paced(records, speed):
+                events = []
+                for record in batch:
+                    event = record.event
+                    if isinstance(event, StreamwpError):
+                        report(f"{record.place}: {event}")
+                    else:
+                        events.append(replace(event, game=event.game + suffix) if suffix else event)
+                for game in sorted({event.game for event in events} - games):
+                    games.add(game)
+                    if await recent.has(game):
+                        repeated += 1
+                        if repeated == 1:
+                            logger.warning(_ALREADY_THERE, game, topic.name)
+                await write(producer, by_partition(topic, events))
+                count += len(events)
+    what = f"game {min(games)}" if len(games) == 1 else f"{len(games):,} games"
+    summary = f"sent {count:,} events of {what} to {topic.name}"
+    if suffix and len(games) > 1:
+        summary += f", with {suffix} after each id"
+    return f"{summary}; {repeated:,} games were there already" if repeated > 1 else summary

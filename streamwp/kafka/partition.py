@@ -1,0 +1,211 @@
+"""The games of one input partition: records in; updates, rejects and journal entries out.
+
+Like the engine, this has no I/O and no wall clock. What it holds depends on the records alone,
+not on where commits or crashes fell among them.
+"""
+
+import datetime
+import logging
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from aiokafka import ConsumerRecord
+from msgspec import Struct
+from msgspec.structs import replace
+
+from streamwp.engine import Engine
+from streamwp.errors import RejectedEventError
+from streamwp.kafka.journal import Entry, GameLog, Progress
+from streamwp.kafka.records import Pair
+from streamwp.kafka.rejects import rejection
+from streamwp.messages.codec import decode_event, encode
+from streamwp.messages.events import Event, GameEnd, GameStart, Retract
+from streamwp.messages.updates import Update
+from streamwp.models.base import Model
+from streamwp.settings import Settings
+from streamwp.strengths.file import Strengths
+from streamwp.strengths.matchup import Matchup
+
+logger = logging.getLogger(__name__)
+
+MAX_GAME_BYTES = 16 << 20
+_HOUR = 3_600_000
+_DAY = 24 * _HOUR
+
+
+class Scoring(Struct, frozen=True):
+    """What turns events into probabilities. `strengths_for` gives those of one date."""
+
+    model: Model
+    fingerprint: str
+    strengths_for: Callable[[datetime.date], Strengths]
+
+
+class Output(Struct):
+    """What the records since the last commit gave."""
+
+    updates: list[Pair] = []
+    rejects: list[Pair] = []
+    records: int = 0
+    corrections: int = 0
+    tree_updates: int = 0
+
+
+class _Held(Struct):
+    strengths: dict[datetime.date, Strengths] = {}
+    heard: int = 0
+    ended: int = 0
+    size: int = 0
+    window: int = 0
+    repeats: set[tuple[str, int]] = set()
+
+
+class Partition:
+    def __init__(self, scoring: Scoring, settings: Settings) -> None:
+        self._scoring, self._settings = scoring, settings
+        # The limits are applied here, so that each drop is journalled and a rebuild meets none.
+        self._engine = Engine(
+            scoring.model, self._matchup, max_open=sys.maxsize, max_finished=sys.maxsize
+        )
+        self._finished, self._finished_count = self._engine.finished, 0
+        self._held: dict[str, _Held] = {}
+        self._changed: defaultdict[str, GameLog] = defaultdict(GameLog)
+        self._dropped: list[str] = []
+        self.progress = Progress(model=scoring.fingerprint)
+        self.output = Output()
+        self.held_bytes = 0
+
+    @property
+    def open_games(self) -> int:
+        return len(self._held) - len(self._finished)
+
+    @property
+    def finished_games(self) -> int:
+        return len(self._finished)
+
+    def rebuild(self, total: Entry) -> Iterator[None]:
+        """Play the journal's games again, and yield after each event so the caller can pause."""
+        self.progress = replace(total.progress, model=self._scoring.fingerprint)
+        while total.games:
+            game, log = total.games.popitem()
+            held = self._held[game] = _Held(log.strengths, log.heard, log.ended)
+            for value in log.events:
+                # Another model or release may refuse what was accepted then.
+                with suppress(RejectedEventError):
+                    self._play(decode_event(value), value, held)
+                yield
+        self._finished_count = len(self._finished)
+        self._changed.clear()
+        self.output = Output()
+
+    def process(self, record: ConsumerRecord) -> None:
+        self.progress.offset = record.offset + 1
+        self.output.records += 1
+        try:
+            self._accept(record)
+        except RejectedEventError as error:
+            self.output.rejects.append(rejection(record, str(error)))
+
+    def take(self) -> tuple[Entry, Output]:
+        """All that has to be committed since the last call."""
+        for game, log in self._changed.items():
+            log.heard, log.ended = self._held[game].heard, self._held[game].ended
+        taken = Entry(replace(self.progress), self._dropped, self._changed), self.output
+        self._dropped, self._changed, self.output = [], defaultdict(GameLog), Output()
+        return taken
+
+    def _accept(self, record: ConsumerRecord) -> None:
+        key, value = record.key, record.value
+        if not value:
+            raise RejectedEventError("the record has no value")
+        event = decode_event(value)
+        if key != event.game.encode():
+            raise RejectedEventError(f"the record's key must be its game, {event.game!r}")
+        held = self._held.get(event.game) or self._admit(event)
+        if held.size > MAX_GAME_BYTES and (
+            type(event) is not GameEnd or event.game in self._finished
+        ):
+            raise RejectedEventError(f"the game is at its limit of {MAX_GAME_BYTES >> 20} MiB")
+        update = self._play(event, value, held)
+        if update is None:
+            return
+        self.output.updates.append((key, encode(update)))
+        held.heard = self.progress.clock
+        if len(self._finished) != self._finished_count:
+            held.ended = record.offset
+            self._limit_finished()
+        if (record.timestamp or 0) > self.progress.latest:
+            self._advance_clock(record.timestamp, held)
+
+    def _admit(self, event: Event) -> _Held:
+        held = _Held()
+        if type(event) is GameStart:
+            if self.open_games >= self._settings.max_open_games:
+                raise RejectedEventError(
+                    f"{self.open_games:,} games are open in this partition, which is the limit"
+                )
+            self._held[event.game] = held
+        return held
+
+    def _play(self, event: Event, value: bytes, held: _Held) -> Update | None:
+        try:
+            update = self._engine.process(event)
+        except RejectedEventError:
+            raise
+        except Exception as error:
+            # Otherwise every worker in turn would die on this record, and stop all other games.
+            logger.exception("game %r is dropped after a fault in streamwp", event.game)
+            self._drop(event.game)
+            raise RejectedEventError(f"a fault in streamwp dropped the game: {error!r}") from error
+        if update is not None:
+            self.output.corrections += update.action != "new"
+            if update.trees and update.trees.window != held.window:
+                self.output.tree_updates += update.trees.window > held.window and bool(
+                    update.trees.updated
+                )
+                held.window = update.trees.window
+        elif type(event) is not Retract:
+            # A repeat can raise its id's revision, but only the first time that it comes.
+            if (event.id, event.revision) in held.repeats:
+                return None
+            held.repeats.add((event.id, event.revision))
+        self._changed[event.game].events.append(value)
+        held.size += len(value)
+        self.held_bytes += len(value)
+        return update
+
+    def _matchup(self, start: GameStart) -> Matchup:
+        """A game keeps the strengths that it began with, unless a correction moves its date."""
+        pinned = self._held[start.game].strengths
+        if start.date not in pinned:
+            pinned[start.date] = self._scoring.strengths_for(start.date)
+            self._changed[start.game].strengths[start.date] = pinned[start.date]
+        return pinned[start.date].matchup(start)
+
+    def _limit_finished(self) -> None:
+        while len(self._finished) > self._settings.max_finished_games:
+            self._drop(min(self._finished, key=lambda game: self._held[game].ended))
+        self._finished_count = len(self._finished)
+
+    def _advance_clock(self, timestamp: int, current: _Held) -> None:
+        """A jump counts as a day at most, so that a stray timestamp cannot expire a game."""
+        progress, hour = self.progress, self.progress.clock // _HOUR
+        progress.clock += min(timestamp - progress.latest, _DAY)
+        progress.latest, current.heard = timestamp, progress.clock
+        if progress.clock // _HOUR == hour:
+            return
+        days = self._settings.hold_silent_days, self._settings.hold_finished_days
+        for game, held in list(self._held.items()):
+            if progress.clock - held.heard > days[game in self._finished] * _DAY:
+                self._drop(game)
+
+    def _drop(self, game: str) -> None:
+        if game in self._engine.games:
+            self._engine.drop(game)
+        if held := self._held.pop(game, None):
+            self.held_bytes -= held.size
+        self._changed.pop(game, None)
+        self._dropped.append(game)
+        self._finished_count = len(self._finished)

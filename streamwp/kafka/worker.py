@@ -1,0 +1,121 @@
+"""A member of the workers' consumer group, which runs a lane for each partition that it is given.
+
+The group only deals out partitions. Lanes do the reading, and outlive a rebalance that leaves
+their partition here.
+"""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import get_args
+
+from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener, TopicPartition
+from aiokafka.errors import CommitFailedError, IllegalStateError, StaleMetadata
+
+from streamwp.kafka.connection import Cluster, briefly
+from streamwp.kafka.failures import persist
+from streamwp.kafka.lane import Lane
+from streamwp.kafka.metrics import Metrics
+from streamwp.kafka.partition import Scoring
+from streamwp.kafka.strengths_topic import CurrentStrengths
+from streamwp.kafka.topics import Kind, Topic, open_topics
+from streamwp.models.base import Model
+from streamwp.strengths.file import Strengths
+
+logger = logging.getLogger(__name__)
+
+_CHECK_SECONDS = 1
+_OUTAGE_SECONDS = 5
+
+
+class Worker:
+    def __init__(
+        self, cluster: Cluster, model: Model, fingerprint: str, strengths: Strengths
+    ) -> None:
+        self._cluster = cluster
+        self._strengths = CurrentStrengths(strengths)
+        self._scoring = Scoring(model, fingerprint, self._strengths.for_date)
+        self._lanes: dict[TopicPartition, Lane] = {}
+        self.metrics = Metrics()
+
+    async def run(self) -> None:
+        """Work until cancelled, then commit what was read and leave the group."""
+        await persist(self._session, f"Kafka at {self._cluster.settings.brokers}")
+
+    async def _session(self) -> None:
+        cluster = self._cluster
+        await cluster.knock()
+        topics = await open_topics(cluster, *get_args(Kind))
+        async with (
+            self._strengths.following(cluster, topics["strengths"]) as follower,
+            cluster.member(cluster.settings.namespace) as member,
+        ):
+            listener = _Listener(member)
+            member.subscribe([topics["events"].name], listener=listener)
+            try:
+                while True:
+                    listener.dealt.clear()
+                    await self._check(member, topics, follower)
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(listener.dealt.wait(), _CHECK_SECONDS)
+            except asyncio.CancelledError:
+                await asyncio.gather(*(lane.stop(commit=True) for lane in self._lanes.values()))
+                await briefly(self._report_offsets(member))
+                raise
+            finally:
+                self.metrics.is_healthy = False
+                await self._release(set(self._lanes), commit=False)
+
+    async def _check(
+        self, member: AIOKafkaConsumer, topics: dict[Kind, Topic], follower: asyncio.Task[None]
+    ) -> None:
+        """Match the lanes to the assignment, and raise if anything has failed."""
+        for task in (follower, *(lane.task for lane in self._lanes.values())):
+            if task.done():
+                task.result()
+        # Polling keeps the membership, raises the group's errors, and waits out a rebalance.
+        async with asyncio.timeout(2 * self._cluster.settings.session_seconds + _OUTAGE_SECONDS):
+            await member.getmany()
+        assigned = member.assignment()
+        if assigned - set(topics["events"].partitions):
+            raise StaleMetadata("the events topic has gained partitions")
+        await self._release(self._lanes.keys() - assigned, commit=True)
+        for at in assigned - self._lanes.keys():
+            self._lanes[at] = Lane(
+                at.partition, self._cluster, topics, member, self._scoring, self.metrics
+            )
+
+        # aiokafka retries in silence, so this is also what notices an outage.
+        async with asyncio.timeout(_OUTAGE_SECONDS):
+            ends = await member.end_offsets(topics["events"].partitions)
+            await self._report_offsets(member)
+        for at, lane in self._lanes.items():
+            if lane.committed is not None:
+                self.metrics.lag.labels(at.partition).set(max(0, ends[at] - lane.committed))
+        self.metrics.is_healthy = all(lane.committed is not None for lane in self._lanes.values())
+
+    async def _report_offsets(self, member: AIOKafkaConsumer) -> None:
+        """Copy the journals' offsets to the group, for tools that show its lag."""
+        offsets = {at: lane.committed for at, lane in self._lanes.items() if lane.committed}
+        if offsets:
+            with suppress(CommitFailedError, IllegalStateError):  # A rebalance is under way.
+                await member.commit(offsets)
+
+    async def _release(self, partitions: set[TopicPartition], *, commit: bool) -> None:
+        await asyncio.gather(*(self._lanes[at].stop(commit=commit) for at in partitions))
+        for at in partitions:
+            del self._lanes[at]
+            logger.info("partition %d: released", at.partition, extra={"partition": at.partition})
+
+
+class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]
+    def __init__(self, member: AIOKafkaConsumer) -> None:
+        self._member = member
+        self.dealt = asyncio.Event()
+
+    def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
+        pass
+
+    def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
+        self._member.pause(*assigned)
+        self.dealt.set()
