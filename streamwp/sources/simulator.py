@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 from random import Random
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from streamwp.messages.events import Event, GameEnd, GameStart, GameType, Goal, Play, Retract
 from streamwp.sources.simulated_game import SimulatedGame
@@ -73,8 +73,7 @@ def _rewritten(feed: list[_Arrival], random: Random) -> list[_Arrival]:
             draft = replace(event, players=None, description="Scorer to be confirmed")
             arrivals += [(now, draft), (later, replace(event, revision=1))]
         elif event.type == "shot" and chance < 0.008 and event.period <= 3:
-            fields = {name: getattr(event, name) for name in event.__struct_fields__}
-            goal = Goal(**fields | {"id": f"{event.id}-review"})
+            goal = Goal(**asdict(replace(event, id=f"{event.id}-review")))
             arrivals += [(now, goal), (later, Retract(game=goal.game, id=goal.id)), (later, event)]
         elif 0.17 < chance <= 0.18:
             draft_elapsed = max(0, event.elapsed - 2)

@@ -50,9 +50,9 @@ def board(night: Night, width: int, height: int) -> RenderableType:
         Column("", justify="center", no_wrap=True),
         Column("Home", no_wrap=True),
         Column("Clock", no_wrap=True, min_width=14 if wide else 9),
-        Column("Chance to win", justify="center", no_wrap=True),
+        Column("     Chance to win", no_wrap=True),
         Column("So far", no_wrap=True),
-        Column("On the ice, or last big swing" if wide else "Latest", no_wrap=True, ratio=1),
+        Column("Last big swing", no_wrap=True, ratio=1),
         box=None,
         header_style="dim",
         padding=(0, 1) if wide else (0, 1, 0, 0),
@@ -96,7 +96,7 @@ def _bar(card: Card, width: int) -> Text:
 
 
 def _news(card: Card) -> Text:
-    parts = [plain(card.situation, "bold yellow")]
+    parts = [plain(card.situation.replace("power play", "PP"), "bold yellow")]
     if mark := card.last_swing:
         parts += [terminal.play(mark), terminal.swing(mark), Text(mark.time, "dim")]
     return Text(" ").join(part for part in parts if part)

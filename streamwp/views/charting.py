@@ -15,7 +15,7 @@ _NOTABLE_SWING = 0.01
 _BIG_SWING = 0.05
 _SPARK_SAMPLES = 60
 _SAME_GOAL_SECONDS = 5
-_MIN_OVERTIME_AXIS_SECONDS = 300
+_MIN_OVERTIME_AXIS_SECONDS = 400
 
 _by_time = attrgetter("seconds")
 
@@ -23,15 +23,15 @@ _by_time = attrgetter("seconds")
 def chart_of(timeline: Timeline) -> Chart:
     moments, withdrawn = split_moments(timeline)
     points = curve(timeline, moments)
-    plays = [
-        play
-        for play in sorted(timeline.plays.values(), key=_by_time)
-        if play.update.event == "goal" or (play.update.team and abs(play.wpa) >= _NOTABLE_SWING)
-    ]
+    plays = _notable_plays(timeline)
     marks = [_mark(play, _point_at(points, play.seconds).home_win) for play in plays]
     goals = [mark for mark, play in zip(marks, plays, strict=True) if play.update.event == "goal"]
     _label_with_scores(goals, timeline)
     overturned = _overturned(timeline, goals)
+    withdrawn += [
+        [(mark.seconds, end.home_win) for end in (_point_at(points, mark.seconds), mark)]
+        for mark in overturned
+    ]
 
     swings = [mark for mark in marks if abs(mark.wpa) >= _NOTABLE_SWING]
     swings = sorted(swings, key=lambda mark: -abs(mark.wpa))[:_TOP_SWINGS]
@@ -54,11 +54,29 @@ def chart_of(timeline: Timeline) -> Chart:
     )
 
 
+def _notable_plays(timeline: Timeline) -> list[StandingPlay]:
+    """Goals, and whatever else moved the game. Coincidental penalties offset each other."""
+    plays = sorted(timeline.plays.values(), key=_by_time)
+    calls = {(play.seconds, play.update.team) for play in plays if play.update.event == "penalty"}
+    return [
+        play
+        for play in plays
+        if play.update.event == "goal"
+        or (
+            play.update.team
+            and abs(play.wpa) >= _NOTABLE_SWING
+            and not {(play.seconds, "home"), (play.seconds, "away")} <= calls
+        )
+    ]
+
+
 def _card(timeline: Timeline, points: list[Point], end: float, last_swing: Mark | None) -> Card:
     now = timeline.latest
+    if now.status == "final":
+        end = points[-1].seconds
     step = end / _SPARK_SAMPLES
     spark = [
-        round(_point_at(points, (sample + 1) * step).home_win, 3)
+        round(_point_at(points, end * (sample + 1) / _SPARK_SAMPLES).home_win, 3)
         if points[0].seconds - step <= sample * step <= points[-1].seconds
         else None
         for sample in range(_SPARK_SAMPLES)
@@ -97,7 +115,7 @@ def _mark(play: StandingPlay, home_win: float) -> Mark:
         wpa=play.wpa,
         team=update.team or "home",
         time=wording.time_of(period, elapsed, update.game_type == "playoff"),
-        play=wording.play_name(update),
+        play=wording.play_name(update, play.wpa),
         player=wording.player_name(update),
         description=update.description or "",
     )

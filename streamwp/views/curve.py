@@ -14,6 +14,7 @@ from streamwp.views.chart import Point, PowerPlay, Window
 from streamwp.views.timeline import Moment, Timeline
 
 _LATE_PENALTY_SECONDS = 120
+_VISIBLE_STEP = 0.005
 
 
 def split_moments(timeline: Timeline) -> tuple[list[Moment], list[list[tuple[float, float]]]]:
@@ -42,21 +43,27 @@ def split_moments(timeline: Timeline) -> tuple[list[Moment], list[list[tuple[flo
 
 
 def curve(timeline: Timeline, moments: list[Moment]) -> list[Point]:
-    """Each goal is an upright step at the time that it was scored, however late it was told."""
+    """Plays are upright steps. A goal's is where it was scored, however late it was told."""
     goal_times = sorted(_goal_times(timeline, "home") + _goal_times(timeline, "away"))
     points = [_point(timeline, moments[0])]
     for earlier, moment in pairwise(moments):
-        point = _point(timeline, moment)
-        goals_so_far = bisect_right(goal_times, moment.seconds)
-        if sum(moment.goals) > sum(earlier.goals) and goals_so_far:
-            scored = max(earlier.seconds, goal_times[goals_so_far - 1])
-            foot = replace(points[-1], seconds=scored, play="")
-            if scored < moment.seconds:
-                points += [foot, replace(point, seconds=scored, play="")]
-            else:
-                points.append(replace(foot, home_win=moment.update.home_win_before))
+        point, last = _point(timeline, moment), points[-1]
+        scored = moment.seconds
+        if sum(moment.goals) > sum(earlier.goals) and (count := bisect_right(goal_times, scored)):
+            scored = max(earlier.seconds, goal_times[count - 1])
+        if scored < moment.seconds:
+            points += [replace(end, seconds=scored, play="") for end in (last, point)]
+        elif point.play and abs(moment.update.wpa) >= _VISIBLE_STEP:
+            before = moment.update.home_win_before
+            points.append(replace(last, seconds=scored, home_win=before, time=point.time, play=""))
         points.append(point)
-    return points
+    return [end for _, run in groupby(points, lambda p: p.seconds) for end in _net_step(list(run))]
+
+
+def _net_step(points: list[Point]) -> list[Point]:
+    """One second's points as one step, so that coincidental penalties leave no spike."""
+    last = replace(points[-1], play=next((point.play for point in points if point.play), ""))
+    return [last] if points[0].home_win == last.home_win else [points[0], last]
 
 
 def power_plays(timeline: Timeline, moments: list[Moment]) -> list[PowerPlay]:
@@ -103,7 +110,7 @@ def _point(timeline: Timeline, moment: Moment) -> Point:
     play = timeline.plays.get(update.event_id)
     words = []
     if play and play.seconds == moment.seconds:
-        words = [wording.play_name(play.update), wording.player_name(play.update)]
+        words = [wording.play_name(play.update, play.wpa), wording.player_name(play.update)]
     return Point(
         moment.seconds,
         update.home_win,

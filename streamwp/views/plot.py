@@ -123,7 +123,7 @@ def _draw_curve(axes: Axes, chart: Chart) -> None:
 
 
 def _draw_marks(axes: Axes, chart: Chart) -> None:
-    """Goals are labelled outside the curve's range, on the scorer's side, in as many lanes as needed."""
+    """Goal labels go outside the plot, on the scorer's side, in lanes that keep them apart."""
     end = chart.periods[-1].end
     lanes: dict[str, list[float]] = {"home": [], "away": []}
     for goal in chart.goals:

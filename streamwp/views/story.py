@@ -39,7 +39,7 @@ def _plays(chart: Chart) -> Table:
         Column("Play"),
         Column("Swing", justify="right", no_wrap=True),
         Column(name(chart.card.home), justify="right", no_wrap=True),
-        Column("", style="yellow", no_wrap=True),
+        Column("Biggest", style="yellow", no_wrap=True),
         box=None,
         header_style="dim",
         pad_edge=False,
@@ -52,6 +52,6 @@ def _plays(chart: Chart) -> Table:
             Text.assemble(terminal.play(mark), " ", plain(mark.player)),
             terminal.swing(mark),
             "" if mark.overturned else wording.percent(mark.home_win),
-            "biggest swing" if mark.rank == 1 else f"#{mark.rank}" if mark.rank else "",
+            f"#{mark.rank}" if mark.rank else "",
         )
     return table

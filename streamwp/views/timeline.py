@@ -7,7 +7,7 @@ from msgspec import Struct
 from streamwp.game.rules import REGULATION_PERIODS, rules_for
 from streamwp.messages.updates import Update
 
-SHOOTOUT_STEP_SECONDS = 45
+SHOOTOUT_STEP_SECONDS = 75
 
 _MAX_MOMENTS = 10_000
 _CLOCK_RESOLUTION_SECONDS = 10

@@ -43,7 +43,7 @@ class UpdateLog:
     async def follow(
         self, selection: Selection, last_id: str | None, from_now: bool
     ) -> AsyncIterator[bytes]:
-        """Events after `last_id`. A reset says that it is not held, and all that is held follows."""
+        """The events after `last_id`; if that is not held, a reset and then all that is held."""
         if last_id:
             position = self._position_after(last_id)
         else:

@@ -1,6 +1,6 @@
 // The win-probability chart: uPlot draws the curves and axes, and marks.js what lies on them.
 import { drawBackdrop, drawMarks, layOutLabels } from "./marks.js";
-import { fill, short, signed } from "./text.js";
+import { fill, percent, short, signed } from "./text.js";
 
 const SNAP_PIXELS = 8;
 const AXIS_PIXELS = 46;
@@ -106,10 +106,10 @@ function showTip(u) {
   const scored = view.showTrees && nearest(windows);
   const point = (mark && curve.findLast((p) => p.seconds <= mark.seconds)) ?? curve[idx];
   const favourite = point.home_win >= 0.5 ? "home" : "away";
-  const chance = (100 * Math.max(point.home_win, 1 - point.home_win)).toFixed(1);
+  const chance = percent(Math.max(point.home_win, 1 - point.home_win), 1);
   const details = [mark?.description];
   if (view.showTrees && point.trees_home_win !== null) {
-    details.push(`Trees: ${card.home} ${(100 * point.trees_home_win).toFixed(1)}%`);
+    details.push(`Trees: ${card.home} ${percent(point.trees_home_win, 1)}`);
   }
   if (scored) {
     const { window, p_k, updated } = scored.trees;
@@ -119,7 +119,7 @@ function showTip(u) {
   tip.className = favourite;
   fill(tip, {
     when: `${(mark ?? point).time} · ${point.away_score}-${point.home_score}`,
-    chance: `${short(card[favourite], 24)} ${chance}%`,
+    chance: `${short(card[favourite], 24)} ${chance}`,
     play: mark ? [mark.play, mark.player, worth].filter(Boolean).join(" · ") : point.play,
     detail: details.filter(Boolean).join("\n"),
   });

@@ -1,6 +1,6 @@
 // Keeps the cards and the chosen game in step with the server, which works out all that is shown.
 import { drawChart } from "./chart.js";
-import { fill, signed } from "./text.js";
+import { fill, percent, signed } from "./text.js";
 
 const SILENCE_MS = 15000; // The server speaks at least every five seconds.
 const RETRY_MS = 2000;
@@ -88,6 +88,7 @@ async function showChosen() {
     .catch(() => null); // The next message from the server brings another try.
   loading = false;
   if (!chart) return;
+  if (card.game !== drawn?.game) game.element.scrollIntoView({ block: "nearest", inline: "nearest" });
   drawn = card;
   drawGame(chart);
   showChosen();
@@ -105,7 +106,11 @@ function drawGame(chart) {
   game.dataset.status = card.status;
   document.title = `${card.away} ${card.away_score}, ${card.home} ${card.home_score} · streamwp`;
   const about = `${card.simulated ? "Simulated game" : "Game"} ${card.game} · ${card.date}`;
-  fill(game, { ...card, about });
+  fill(game, { ...card, about, when_chance: "to win" });
+  if (card.status === "final") {
+    const [home_chance, away_chance] = [0, 1].map((x) => percent(x - chart.pregame_home_win));
+    fill(game, { home_chance, away_chance, when_chance: "pregame" });
+  }
   game.querySelector(".bar div").style.width = `${100 * (1 - card.home_win)}%`;
   byId("withdrawn-key").hidden = !chart.withdrawn.length;
   byId("trees-key").hidden = chart.curve.every((point) => point.trees_home_win === null);

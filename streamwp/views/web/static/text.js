@@ -6,7 +6,9 @@ export function fill(root, values) {
   }
 }
 
-export const signed = (share) => `${share < 0 ? "−" : "+"}${Math.abs(100 * share).toFixed(0)}%`;
+export const percent = (share, digits = 0) => `${Math.abs(100 * share).toFixed(digits)}%`;
+
+export const signed = (share) => `${share < 0 ? "−" : "+"}${percent(share)}`;
 
 export const short = (text, length) =>
   text.length > length ? `${text.slice(0, length - 1)}…` : text;
