@@ -40,7 +40,7 @@ def train(
     check_output(output, sources)
     with reporting_problems() as report:
         with progress_bar("Training") as progress:
-            selection = Selection(team or (), game or ())
+            selection = Selection(team, game)
             games = models.read_games(sources, settings, report, selection, progress)
             fit = models.train(games, model, settings)
         write_document(output, fit)
@@ -67,7 +67,7 @@ def evaluate(
     settings = load_settings(config, strengths=strengths, nhl_url=nhl_url)
     with reporting_problems() as report:
         with progress_bar("Scoring") as progress:
-            selection = Selection(team or (), game or ())
+            selection = Selection(team, game)
             games = models.read_games(sources, settings, report, selection, progress)
             scores = models.evaluate(games, model or [settings.model], settings)
         (views.print_scores if for_people() else write_lines)(scores)

@@ -12,7 +12,7 @@ from streamwp.messages.updates import Trees
 from streamwp.strengths.matchup import Matchup, Prior
 
 
-class Forecast(Struct, gc=False):
+class Forecast(Struct, frozen=True, gc=False):
     """A model's view of one moment. What it cannot give stays None.
 
     `draw` is the chance of a final tie, which only seasons without a shootout allow.
@@ -25,16 +25,6 @@ class Forecast(Struct, gc=False):
     draw: float = 0.0
     goal_swing: float | None = None
     trees: Trees | None = None
-
-    def scale_to(self, home_win: float) -> None:
-        """Scale the paths to a home win, and the others, so that they add up to `home_win`."""
-        if self.home_regulation_win is not None and self.away_regulation_win is not None:
-            other_paths = (1 - home_win) / (1 - self.home_win)
-            self.home_regulation_win = home = self.home_regulation_win * home_win / self.home_win
-            self.away_regulation_win = away = self.away_regulation_win * other_paths
-            self.regulation_tie = 1 - home - away
-            self.draw *= other_paths
-        self.home_win = home_win
 
 
 class Forecaster(Protocol):

@@ -67,14 +67,21 @@ class BlendForecaster:
         self.pair.add(tree_inputs(state, chain), chain)
 
     def forecast(self, state: GameState) -> Forecast:
-        forecast = self._chain.forecast(state)
-        chain, pair = forecast.home_win, self.pair
-        assert pair.main
-        trees = pair.main.home_win(tree_inputs(state, chain))
-        forecast.trees = Trees(trees, *pair.verdict)
+        """The chain's paths to a home win, and its others, are scaled to the new total."""
+        chain, pair = self._chain.forecast(state), self.pair
+        chance, swing = chain.home_win, chain.goal_swing
+        assert pair.main is not None
+        assert chain.home_regulation_win is not None
+        assert chain.away_regulation_win is not None
+        trees = pair.main.home_win(tree_inputs(state, chance))
         if self._weight is None:
-            forecast.scale_to(trees)
-            forecast.goal_swing = None
-        elif state.useful:  # Until something happens, the pregame odds stand as they are.
-            forecast.scale_to(blended(chain, trees, self._weight))
-        return forecast
+            home_win, swing = trees, None
+        else:  # Until something happens, the pregame odds stand as they are.
+            home_win = blended(chance, trees, self._weight) if state.useful else chance
+        other_paths = (1 - home_win) / (1 - chance)
+        home = chain.home_regulation_win * home_win / chance
+        away = chain.away_regulation_win * other_paths
+        draw = chain.draw * other_paths
+        return Forecast(
+            home_win, home, 1 - home - away, away, draw, swing, Trees(trees, *pair.verdict)
+        )

@@ -1,14 +1,14 @@
 """A what-if's answer on a terminal."""
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from streamwp.messages.outlook import Outlook
 from streamwp.views.terminal import name
 
 
 def print_outlook(outlook: Outlook) -> None:
-    table = Table("", name(outlook.home), name(outlook.away), box=None)
+    table = Table("", Column(name(outlook.home)), Column(name(outlook.away)), box=None)
     table.add_row("Score", str(outlook.home_score), str(outlook.away_score))
     table.add_row("Win", f"{outlook.home_win:.1%}", f"{1 - outlook.home_win:.1%}", style="bold")
     if outlook.regulation_tie is not None:

@@ -1,6 +1,7 @@
 """Sudden death and the shootout, in closed form."""
 
 import math
+from functools import lru_cache
 
 from streamwp.game.penalty_box import Spell
 from streamwp.game.rules import REGULATION_SECONDS, SHORT_OVERTIME_SECONDS, Rules
@@ -39,6 +40,7 @@ class Overtime:
         return home_win, still_level
 
 
+@lru_cache(maxsize=1024)
 def shootout_home_win(shootout: Shootout, conversion: float) -> float:
     """Every shooter is taken to be alike, so a level shootout is a coin toss."""
     if winner := shootout.winner:

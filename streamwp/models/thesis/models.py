@@ -108,6 +108,5 @@ class _Stream:
         self._pair.add(row, self._label(row))
 
     def forecast(self, state: GameState) -> Forecast:
-        forecast = self._reading.forecast(state)
-        forecast.trees = Trees(forecast.home_win, *self._pair.verdict)
-        return forecast
+        home_win = self._reading.forecast(state).home_win
+        return Forecast(home_win, trees=Trees(home_win, *self._pair.verdict))

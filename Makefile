@@ -1,0 +1,46 @@
+PYTHON ?= python3
+VENV := .venv
+BENCH_VENV := .venv-bench
+BENCHMARKS ?= $(filter-out $(BENCHMARK_HELPERS),$(basename $(notdir $(wildcard benchmarks/*.py))))
+DATA ?= $(or $(STREAMWP_TEST_DATA),../shared/data)
+
+.PHONY: demo test lint broker bench model
+
+demo: $(VENV)/installed
+	@$(VENV)/bin/streamwp demo
+
+test: $(VENV)/installed-dev
+	$(VENV)/bin/pytest -n 2 --dist loadfile
+
+lint: $(VENV)/installed-dev
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+broker: $(VENV)/installed-dev
+	$(VENV)/bin/python -m tests.support.broker
+
+bench: $(BENCH_VENV)/installed
+	for name in $(BENCHMARKS); do $(BENCH_VENV)/bin/python -m benchmarks.$$name || exit; done
+
+model: $(VENV)/installed
+	$(VENV)/bin/streamwp train $(DATA)/seasons $(DATA)/tables/nhlscrapr* $(DATA)/games/final \
+		$(DATA)/games/statsapi --output streamwp/models/shipped.json.gz
+
+# Set-up talks on standard error, so that `make -s demo | jq` sees only updates.
+%/bin/pip:
+	@$(PYTHON) -m venv $*
+
+$(VENV)/installed: pyproject.toml | $(VENV)/bin/pip
+	@echo "Installing streamwp in $(VENV)" >&2
+	@$(VENV)/bin/pip install --quiet --editable . >&2
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml | $(VENV)/bin/pip
+	$(VENV)/bin/pip install --quiet --editable '.[dev]'
+	@touch $@ $(VENV)/installed
+
+$(BENCH_VENV)/installed: pyproject.toml | $(BENCH_VENV)/bin/pip
+	$(BENCH_VENV)/bin/pip install --quiet --editable '.[bench]'
+	@touch $@

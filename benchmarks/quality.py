@@ -1,0 +1,139 @@
+"""Our models against monotone LightGBM, on games that none of them was fitted on."""
+
+import csv
+import math
+import tempfile
+from pathlib import Path
+
+import lightgbm
+import numpy as np
+from msgspec.structs import replace
+
+from streamwp.api import models
+from streamwp.api.engine import engine_for
+from streamwp.engine import Engine
+from streamwp.evaluation.scoring import predict, score, scored_updates
+from streamwp.settings import Settings
+from streamwp.storage import write_document
+from tests.support.data import DATA
+
+BEFORE_2018 = ["seasons/events-*", "seasons/hockey-scraper-2017*"]
+SEASON_2018 = ["seasons/hockey-scraper-2018-19*"]
+SINCE_2021 = ["seasons/hockeyR-*", "games/final/202*", "games/statsapi/202*"]
+THESIS = ["thesis-wps", "thesis-wpl", "thesis-wpwl", "thesis-stream"]
+
+
+def games_in(patterns):
+    paths = [path for pattern in patterns for path in sorted(DATA.glob(pattern))]
+    return list(models.read_games(paths, Settings(), print))
+
+
+def peer_odds(column):
+    with (DATA / "results/nhl-pregame-peers.csv").open() as file:
+        return {row["game"]: float(row[column]) for row in csv.DictReader(file) if row[column]}
+
+
+def boosting_rows(games):
+    """nflfastR's recipe: the lead against the time left, a fading prior, manpower and shots."""
+    engine, elo = engine_for(Settings(model="chain")), peer_odds("elo")
+    states, priors, results, ids = [], [], [], []
+    for index, game in enumerate(games):
+        for update in scored_updates(game, engine):
+            left = 1 - ((update.period - 1) * 1200 + update.elapsed) / 3600
+            lead = update.home_score - update.away_score
+            empty_net = update.home_goalie - update.away_goalie
+            skaters = update.home_skaters - update.away_skaters + empty_net
+            power_play = skaters * update.power_play_seconds
+            scaled_lead = lead / math.sqrt(left + 0.01)
+            states.append([lead, scaled_lead, power_play, update.shot_difference, empty_net, left])
+            priors.append([elo.get(update.game, 0.54), update.pregame_home_win])
+            results.append(game.home_won)
+            ids.append(index)
+    states, priors = np.array(states), np.array(priors)
+    faded = np.log(priors / (1 - priors)) * np.sqrt(states[:, -1:])
+    inputs = {"Elo": np.c_[faded[:, 0], states], "our": np.c_[faded[:, 1], states]}
+    return inputs, np.array(results), np.array(ids)
+
+
+def boosted(inputs, results, ids):
+    """The size of the trees and their number are chosen on a fifth of the training games."""
+    held_out = ids % 5 == 0
+    trials = []
+    for leaves in (4, 8, 16):
+        settings = {
+            "objective": "binary",
+            "learning_rate": 0.05,
+            "num_leaves": leaves,
+            "min_data_in_leaf": 1000,
+            "monotone_constraints": [1, 1, 1, 1, 1, 0, 0],
+            "deterministic": True,
+            "verbose": -1,
+        }
+        trial = lightgbm.train(
+            settings,
+            lightgbm.Dataset(inputs[~held_out], results[~held_out]),
+            1000,
+            valid_sets=[lightgbm.Dataset(inputs[held_out], results[held_out])],
+            callbacks=[lightgbm.early_stopping(30, verbose=False)],
+        )
+        loss = trial.best_score["valid_0"]["binary_logloss"]
+        trials.append((loss, trial.best_iteration, settings))
+    _, rounds, settings = min(trials, key=lambda trial: trial[0])
+    return lightgbm.train(settings, lightgbm.Dataset(inputs, results), rounds)
+
+
+def our_engines(fit_path, with_variants):
+    def engine(name, **settings):
+        return engine_for(Settings(model=f"{name}@{fit_path}", **settings))
+
+    engines = {name: engine(name) for name in ("blend", "chain", "trees")}
+    if with_variants:
+        chain, line = engines["chain"], peer_odds("closing_line")
+
+        def with_odds(odds):
+            return Engine(
+                chain.model, lambda start: replace(chain.prior(start), home_win=odds(start))
+            )
+
+        engines["trees, never updating"] = engine("trees", window_size=1000)
+        engines["trees, replacing"] = engine("trees", tree_update="replace")
+        engines["chain, no team strengths"] = with_odds(lambda start: 0.54)
+        engines["chain, closing line as prior"] = with_odds(
+            lambda start: line.get(start.game, 0.54)
+        )
+        engines |= {name: engine(name) for name in THESIS}
+    return engines
+
+
+def compare(title, training, scored, with_variants):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "fit.json")
+        write_document(path, models.train(iter(training), "blend", Settings()))
+        engines = our_engines(path, with_variants)
+    predictions = predict(scored, engines)
+    (inputs, *labels), (new_inputs, *_) = boosting_rows(training), boosting_rows(scored)
+    for prior in inputs:
+        model = boosted(inputs[prior], *labels)
+        predictions.chances[f"LightGBM, {prior} prior"] = model.predict(new_inputs[prior])
+
+    scores = list(score(predictions, {}))
+    late = {row.model: row.log_loss.value for row in scores if row.slice == "last five minutes"}
+    print(f"\n{title}: fitted on {len(training):,} games, scored on {len(scored):,}")
+    print(f"({scores[0].rows:,} rows)\n")
+    print("| Model | Log loss | Against `blend` (95%) | Last five minutes | Calibration error |")
+    print("|---|---|---|---|---|")
+    for row in (row for row in scores if row.slice == "overall"):
+        gap = row.log_loss_gap
+        print(
+            f"| {row.model} | {row.log_loss.value:.4f} | {gap.low:+.4f} to {gap.high:+.4f}"
+            f" | {late[row.model]:.4f} | {row.calibration_error.value:.3f} |"
+        )
+    ties = np.mean([engines["blend"].process(game.start).regulation_tie for game in scored])
+    real_ties = np.mean([game.plays[-1].period > 3 for game in scored])
+    print(f"\nTies after regulation: {ties:.1%} predicted, {real_ties:.1%} real")
+
+
+if __name__ == "__main__":
+    earlier, season = games_in(BEFORE_2018), games_in(SEASON_2018)
+    compare("2018-19", earlier, season, with_variants=True)
+    compare("2021-26", earlier + season, games_in(SINCE_2021), with_variants=False)
