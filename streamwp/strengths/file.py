@@ -1,45 +1,95 @@
-"""The strengths file: what each day's results say about every team."""
+"""The strengths file. Reading it, and asking it about a game, needs no NumPy."""
 
 import datetime
-import math
 from bisect import bisect_left
+from itertools import pairwise
 from operator import attrgetter
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from streamwp.game.teams import franchise
 from streamwp.messages.events import GameStart
+from streamwp.strengths.day import Day, Rates
 from streamwp.strengths.matchup import Matchup
+from streamwp.strengths.pregame import average_matchup, rated_matchup
+from streamwp.strengths.recipe import Recipe
+
+Index = Annotated[int, Meta(ge=0)]
+Amount = Annotated[float, Meta(ge=0, le=1e9)]
 
 
-class Day(Struct, frozen=True, gc=False, array_like=True):
-    """Strengths after the games of one date, in the order of the file's teams."""
+class Pairing(Struct, frozen=True, gc=False, array_like=True):
+    """All games of one home and one away team: weighted games, home count and away count."""
 
-    date: datetime.date
-    goals: float
-    home_edge: float
-    rating: tuple[float, ...]
+    home: Index
+    away: Index
+    neutral: bool
+    goals: tuple[Amount, Amount, Amount]
+    shots: tuple[Amount, Amount, Amount]
+
+
+class Fit(Struct, frozen=True, kw_only=True):
+    """The posterior on the last day, and the totals from which later results carry on.
+
+    A draw holds every offense, every defense, then the home advantages. `overtime` is the share
+    of games that went past regulation, or None in a sport without overtime.
+    """
+
+    games: Annotated[int, Meta(gt=0)]
+    overtime: Annotated[float, Meta(ge=0, le=1)] | None
+    ess: float
+    r_hat: float
+    draws: Annotated[tuple[Rates, ...], Meta(min_length=1)]
+    pairings: tuple[Pairing, ...]
 
 
 class Strengths(Struct, frozen=True, kw_only=True):
+    """`teams` are in order of their first game, so that each day's teams come first."""
+
     version: Literal[1]
+    recipe: Recipe
     teams: tuple[str, ...]
-    days: tuple[Day, ...]
+    days: Annotated[tuple[Day, ...], Meta(min_length=1)]
+    fit: Fit | None = None
+
+    def __post_init__(self) -> None:
+        teams = len(self.teams)
+        if any(earlier.date >= later.date for earlier, later in pairwise(self.days)):
+            raise ValueError("the days are out of order")
+        if any(len(day.offense) > teams for day in self.days):
+            raise ValueError("a day has more strengths than there are teams")
+        if self.fit and (
+            {len(draw) for draw in self.fit.draws} != {2 * teams + len(self.days[-1].home)}
+            or len(self.days[-1].offense) != teams
+            or any(max(pairing.home, pairing.away) >= teams for pairing in self.fit.pairings)
+        ):
+            raise ValueError("the fit does not match the teams")
 
     @property
     def as_of(self) -> datetime.date:
         """The last day of results."""
         return self.days[-1].date
 
+    def day_before(self, date: datetime.date) -> Day | None:
+        earlier = bisect_left(self.days, date, key=attrgetter("date"))
+        return self.days[earlier - 1] if earlier else None
+
+    def for_date(self, date: datetime.date) -> "Strengths | None":
+        """The least that gives the same matchups on this date; None if no day is before it."""
+        day = self.day_before(date)
+        return day and replace(self, days=(day,), fit=None)
+
+    def number(self, name: str) -> int | None:
+        """A team's place in `teams`, however its name is spelled."""
+        names = list(map(franchise, self.teams))
+        team = franchise(name)
+        return names.index(team) if team in names else None
+
     def matchup(self, start: GameStart) -> Matchup:
         """What the days before this game say about it."""
-        known = bisect_left(self.days, start.date, key=attrgetter("date"))
-        day = self.days[max(known - 1, 0)]
-        log_odds, as_of = 0.0 if start.neutral else day.home_edge, None
-        home, away = franchise(start.home), franchise(start.away)
-        if known and home in self.teams and away in self.teams:
-            log_odds += day.rating[self.teams.index(home)] - day.rating[self.teams.index(away)]
-            as_of = day.date
-        home_win = 1 / (1 + math.exp(-log_odds))
-        return Matchup(day.goals + 0.7 * log_odds, day.goals - 0.7 * log_odds, home_win, as_of)
+        day, home, away = self.day_before(start.date), *map(self.number, (start.home, start.away))
+        if day is None or home is None or away is None or max(home, away) >= len(day.offense):
+            return average_matchup(start)
+        return rated_matchup(start, day, home, away, self.recipe.calibration)

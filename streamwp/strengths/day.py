@@ -1,0 +1,36 @@
+"""Every team's strengths after one day's games."""
+
+import datetime
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+Rates = tuple[Annotated[float, Meta(ge=0, le=1e9)], ...]
+
+
+class Day(Struct, frozen=True, gc=False, array_like=True):
+    """Goals a game, by team number. `played` are the teams that had a game on this date.
+
+    `home` holds nothing, one advantage for all teams, or each team's offensive advantage followed
+    by each team's defensive one.
+    """
+
+    date: datetime.date
+    played: tuple[int, ...]
+    offense: Rates
+    defense: Rates
+    home: Rates
+
+    def __post_init__(self) -> None:
+        teams = len(self.offense)
+        if teams < 2 or len(self.defense) != teams or len(self.home) not in (0, 1, 2 * teams):
+            raise ValueError("the strengths of a day differ in length")
+
+    def advantages(self, home: int, away: int, neutral: bool) -> tuple[float, float]:
+        """The goals that the venue adds for the home team and for the away team."""
+        if len(self.home) <= 1:
+            return 0.0 if neutral else sum(self.home), 0.0
+        travelling = self.home[len(self.offense) :]
+        if neutral:
+            return travelling[away], travelling[home]
+        return self.home[home] + travelling[away], 0.0

@@ -1,0 +1,66 @@
+"""From strengths to one game's expected goals and odds."""
+
+import math
+
+from streamwp.game.rules import season_of
+from streamwp.messages.events import GameStart
+from streamwp.strengths.day import Day
+from streamwp.strengths.matchup import Matchup
+from streamwp.strengths.recipe import Calibration
+
+# A team's distance from the league mean falls to 1/e over this many days without results.
+AGEING_DAYS = 1000
+MAX_LOG_ODDS = 7
+FEWEST_GOALS = 0.01
+
+# NHL means: a team's regulation goals from each season on, and what home ice is worth.
+_ERAS = ((2021, 3.0), (2017, 2.87), (0, 2.62))
+_HOME_GOALS, _HOME_LOG_ODDS = 0.24, 0.15
+
+
+def average_matchup(start: GameStart) -> Matchup:
+    """Two average NHL teams of that time."""
+    goals = next(goals for season, goals in _ERAS if season_of(start) >= season)
+    at_home = not start.neutral
+    edge = at_home * _HOME_GOALS / 2
+    return Matchup(goals + edge, goals - edge, _chance(at_home * _HOME_LOG_ODDS), None)
+
+
+def rated_matchup(
+    start: GameStart, day: Day, home: int, away: int, calibration: Calibration | None
+) -> Matchup:
+    age = (start.date - day.date).days
+    kept = math.exp(-age / AGEING_DAYS)
+    mean = (sum(day.offense) + sum(day.defense)) / len(day.offense)
+    home_extra = kept * (day.offense[home] + day.defense[away] - mean)
+    away_extra = kept * (day.offense[away] + day.defense[home] - mean)
+    home_advantage, away_advantage = day.advantages(home, away, start.neutral)
+    weights = calibration or poisson_calibration(2 * mean + home_advantage + away_advantage)
+
+    def is_tired(team: int, rest_days: int | None) -> bool:
+        return age == 1 and team in day.played if rest_days is None else rest_days == 0
+
+    tiredness = is_tired(away, start.away_rest_days) - is_tired(home, start.home_rest_days)
+    log_odds = (
+        weights.strength * (home_extra - away_extra)
+        + weights.home * (not start.neutral and bool(day.home))
+        + weights.home_goal * (home_advantage - away_advantage)
+        + weights.back_to_back * tiredness
+    )
+    level = mean - (1 - weights.pace) * (home_extra + away_extra) / 2
+    return Matchup(
+        max(FEWEST_GOALS, level + home_extra + home_advantage),
+        max(FEWEST_GOALS, level + away_extra + away_advantage),
+        _chance(log_odds),
+        day.date,
+    )
+
+
+def poisson_calibration(goals: float) -> Calibration:
+    """Nearly what two Poisson scores with this total imply, if a tie is half a win."""
+    slope = 1.62 / math.sqrt(goals + 0.3)
+    return Calibration(strength=slope, home=0, home_goal=slope, back_to_back=0, pace=1)
+
+
+def _chance(log_odds: float) -> float:
+    return (1 + math.tanh(max(-MAX_LOG_ODDS, min(log_odds, MAX_LOG_ODDS)) / 2)) / 2

@@ -1,0 +1,79 @@
+"""The choices behind a fit, and the presets that make them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, ValidationError, convert
+from msgspec.structs import asdict
+
+from streamwp.errors import StreamwpError
+
+HomeAdvantage = Literal["none", "common", "team"]
+Level2 = Literal["gamma", "exponential"]
+Preset = Literal["nhl", "league", "paper"]
+
+MAX_SHAPE = 10_000
+Shape = Annotated[float, Meta(ge=1, le=MAX_SHAPE)]
+Days = Annotated[float, Meta(ge=1)]
+Weight = Annotated[float, Meta(ge=0, le=10)]
+
+
+class Shots(Struct, frozen=True, kw_only=True):
+    """Shot rates are fitted first. A team's goal rate is then its shot rate times a conversion."""
+
+    half_life: Days
+    shape: Shape
+    conversion_shape: Shape
+    elasticity: Weight
+
+
+class Calibration(Struct, frozen=True, kw_only=True):
+    """Log-odds of a win for each goal of strength, for home ice, and for a tired opponent.
+
+    `pace` is the share of two teams' taste for goals that carries into their next game.
+    """
+
+    strength: Weight
+    home: Weight
+    home_goal: Weight
+    back_to_back: Weight
+    pace: Weight
+
+
+class Recipe(Struct, frozen=True, kw_only=True):
+    """A `shape` of None is sampled. Without a `half_life`, in days, all games weigh the same."""
+
+    home: HomeAdvantage = "common"
+    level2: Level2 = "gamma"
+    shape: Shape | None = None
+    half_life: Days | None = None
+    shots: Shots | None = None
+    calibration: Calibration | None = None
+
+    @property
+    def has_sharp_peak(self) -> bool:
+        """Whether the posterior is so near normal that its peak can stand for its mean."""
+        return self.level2 == "gamma" and self.home != "team" and (self.shape or 0) >= 10
+
+
+# Chosen on the regular seasons of 2013-22 without 2018-19, by benchmarks/strengths_tuning.py.
+NHL = Recipe(
+    shape=16,
+    half_life=230,
+    shots=Shots(half_life=25, shape=35, conversion_shape=50, elasticity=1),
+    calibration=Calibration(strength=0.98, home=0.15, home_goal=0, back_to_back=0.235, pace=0.8),
+)
+PRESETS: dict[str, Recipe] = {"nhl": NHL, "league": Recipe(), "paper": Recipe(shape=2)}
+
+
+def recipe_for(preset: str, **choices: object) -> Recipe:
+    """A preset, with the choices that are not None. Its calibration holds only for itself."""
+    if preset not in PRESETS:
+        raise StreamwpError(f"the preset must be one of {', '.join(PRESETS)}, not {preset!r}")
+    fields = asdict(PRESETS[preset])
+    changes = {name: value for name, value in choices.items() if value not in (None, fields[name])}
+    if changes:
+        fields |= {**changes, "calibration": None}
+    try:
+        return convert(fields, Recipe)
+    except ValidationError as error:
+        raise StreamwpError(f"fit options: {error}") from None
