@@ -132,13 +132,9 @@ def _replay(
         first, count = first or problem, count + 1
         logger.warning("%s", problem)
 
-    selection = Selection(_one_or_many(teams), _one_or_many(games))
+    selection = Selection(teams, games)
     yield from replay_batches(
         sources, _settings(**options), on_problem or log, selection=selection, speed=speed
     )
     if count:
         raise StreamwpError(first if count == 1 else f"{first} (and {count - 1:,} more)")
-
-
-def _one_or_many(names: str | Iterable[str]) -> Iterable[str]:
-    return [names] if isinstance(names, str) else names

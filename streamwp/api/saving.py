@@ -6,8 +6,9 @@ from pathlib import Path
 
 from streamwp.errors import StreamwpError
 from streamwp.messages.updates import Update
-from streamwp.storage import check_output, whole_file
+from streamwp.storage import check_output
 from streamwp.views.export import export
+from streamwp.views.figures import check_figure_path
 from streamwp.views.night import Night
 
 MAX_PLOTTED_GAMES = 16
@@ -33,9 +34,7 @@ def save(batches: Iterable[list[Update]], path: Path) -> None:
 
 def plotting(batches: Iterable[list[Update]], path: Path) -> Iterator[list[Update]]:
     """Pass the updates on, and plot their games after the last."""
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in ("png", "svg", "pdf"):
-        raise StreamwpError(f"{path}: the name must end in .png, .svg or .pdf")
+    check_figure_path(path)
     from streamwp.views.plot import write_plot
 
     night = Night()
@@ -48,5 +47,4 @@ def plotting(batches: Iterable[list[Update]], path: Path) -> Iterator[list[Updat
         yield batch
     if not night.games:
         raise StreamwpError(f"{path}: not written, since there were no games")
-    with whole_file(path) as file:
-        write_plot([game.chart for game in night.games.values()], file, kind)
+    write_plot([game.chart for game in night.games.values()], path)

@@ -43,7 +43,7 @@ def replay(
     from streamwp.api.saving import check_target, plotting, save
 
     settings = load_settings(config, model=model, strengths=strengths, nhl_url=nhl_url)
-    selection = Selection(team or (), game or ())
+    selection = Selection(team, game)
     for target in filter(None, (output, plot)):
         check_target(target, [*sources, config, settings.model, settings.strengths])
 

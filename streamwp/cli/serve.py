@@ -51,7 +51,7 @@ def serve(
         nhl_url=nhl_url,
     )
     check_origin(sources, live, brokers, speed, settings)
-    selection = Selection(team or (), game or ())
+    selection = Selection(team, game)
     origin = Origin(sources=sources or (), speed=speed, live=live, selection=selection)
     with reporting_problems() as report:
         batches = follow(origin, settings, report)

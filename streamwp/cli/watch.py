@@ -88,7 +88,7 @@ def watch(
         live=live,
         start=start or ("tonight" if for_people() else "now"),
         group=group,
-        selection=Selection(team or (), game or ()),
+        selection=Selection(team, game),
     )
     with reporting_problems() as report:
         _show(follow(origin, settings, report), live=not sources)

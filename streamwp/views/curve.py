@@ -14,7 +14,6 @@ from streamwp.views.chart import Point, PowerPlay, Window
 from streamwp.views.timeline import Moment, Timeline
 
 _LATE_PENALTY_SECONDS = 120
-_VISIBLE_STEP = 0.005
 
 
 def split_moments(timeline: Timeline) -> tuple[list[Moment], list[list[tuple[float, float]]]]:
@@ -53,7 +52,7 @@ def curve(timeline: Timeline, moments: list[Moment]) -> list[Point]:
             scored = max(earlier.seconds, goal_times[count - 1])
         if scored < moment.seconds:
             points += [replace(end, seconds=scored, play="") for end in (last, point)]
-        elif point.play and abs(moment.update.wpa) >= _VISIBLE_STEP:
+        elif moment.goals != earlier.goals or (point.play and moment.update.wpa):
             before = moment.update.home_win_before
             points.append(replace(last, seconds=scored, home_win=before, time=point.time, play=""))
         points.append(point)
@@ -63,7 +62,7 @@ def curve(timeline: Timeline, moments: list[Moment]) -> list[Point]:
 def _net_step(points: list[Point]) -> list[Point]:
     """One second's points as one step, so that coincidental penalties leave no spike."""
     last = replace(points[-1], play=next((point.play for point in points if point.play), ""))
-    return [last] if points[0].home_win == last.home_win else [points[0], last]
+    return [last] if replace(points[0], play=last.play) == last else [points[0], last]
 
 
 def power_plays(timeline: Timeline, moments: list[Moment]) -> list[PowerPlay]:

@@ -1,9 +1,8 @@
 """Charts as a picture, with a panel for each game."""
 
 import math
-import warnings
 from collections.abc import Sequence
-from typing import IO
+from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from streamwp.views.chart import Chart, Mark
+from streamwp.views.figures import save
 from streamwp.views.text import printable
 
 _COLOURS = {"home": "#1f6feb", "away": "#e0620d"}
@@ -30,12 +30,12 @@ _STYLE = {
 }
 
 
-def write_plot(charts: Sequence[Chart], file: IO[bytes], kind: str) -> None:
+def write_plot(charts: Sequence[Chart], path: Path) -> None:
     columns = 1 if len(charts) <= 2 else 2
     rows = math.ceil(len(charts) / columns)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(_PANEL_INCHES[0] * columns, _PANEL_INCHES[1] * rows))
+    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+        inches = _PANEL_INCHES[0] * columns, _PANEL_INCHES[1] * rows
+        figure = Figure(inches, dpi=160 // columns)
         panels = figure.subfigures(rows, columns, squeeze=False).flat
         for panel, chart in zip(panels, charts, strict=False):
             axes = panel.add_axes((_LEFT, _BOTTOM, _RIGHT - _LEFT, _TOP - _BOTTOM))
@@ -44,7 +44,7 @@ def write_plot(charts: Sequence[Chart], file: IO[bytes], kind: str) -> None:
             _draw_curve(axes, chart)
             _draw_marks(axes, chart)
             _draw_swings(panel, chart)
-        figure.savefig(file, format=kind, dpi=160 // columns, facecolor="white")
+        save(figure, path)
 
 
 def _short(text: str, length: int = 20) -> str:
