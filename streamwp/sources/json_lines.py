@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from streamwp.errors import RejectedEventError
-from streamwp.game.selection import Selection
 from streamwp.messages.codec import decode_event
-from streamwp.messages.events import GameStart
 from streamwp.sources.record import Record
 from streamwp.sources.streams import whole_lines
 
@@ -20,13 +18,3 @@ def read_json_lines(blocks: Iterable[bytes], source: str) -> Iterator[Record]:
             except RejectedEventError as error:
                 if line.strip():
                     yield Record(error, source, "line", number)
-
-
-def selected(records: Iterable[Record], selection: Selection, games: set[str]) -> Iterator[Record]:
-    """Only `game_start` names the teams, so `games` remembers those that it selected."""
-    for record in records:
-        event = record.event
-        if type(event) is GameStart and selection.includes(event.game, event.home, event.away):
-            games.add(event.game)
-        if isinstance(event, Exception) or event.game in games:
-            yield record

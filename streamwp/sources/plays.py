@@ -1,13 +1,19 @@
 """What all the NHL's formats agree on once they are events: ids, roles and who was on the ice."""
 
+import datetime
 import logging
+import re
 from collections import Counter
 from itertools import product
 
-from streamwp.messages.events import GameType
+from streamwp.errors import StreamwpError
+from streamwp.game.teams import team_code
+from streamwp.messages.codec import to_event
+from streamwp.messages.events import GameStart, GameType
 
 logger = logging.getLogger(__name__)
 
+GAME_ID = re.compile(r"(19|2\d)\d{8}", re.ASCII)
 START_ID, END_ID, CLOCK_ID = "start", "end", "clock"
 # A match penalty is listed as ten minutes, of which the team serves five.
 MATCH_PENALTY_MINUTES = 5
@@ -71,7 +77,6 @@ SITUATIONS: dict[str, dict[str, object]] = {
 
 
 def game_type_of(game: str) -> GameType | None:
-    """None for an exhibition, such as an all-star or international game."""
     return GAME_TYPES.get(game[4:6])
 
 
@@ -79,9 +84,24 @@ def report_unknown_plays(source: str, kinds: Counter[str]) -> None:
     if kinds:
         listed = ", ".join(f"{kind[:40]} ({count})" for kind, count in kinds.most_common(5))
         logger.warning(
-            "%s: plays of unknown type skipped: %d, such as %s", source, kinds.total(), listed
+            "%s: skipped %d unknown or incomplete plays: %s", source, kinds.total(), listed
         )
 
 
-def report_exhibition(game: str) -> None:
-    logger.warning("game %s: skipped, because exhibitions follow other rules", game)
+def report_skipped(game: str, reason: str = "an exhibition, played under other rules") -> None:
+    logger.warning("game %s: skipped, because it is %s", game, reason)
+
+
+def game_start(game: str, home: str, away: str, date: datetime.date) -> GameStart | None:
+    """None for an exhibition, such as an all-star or international game."""
+    if not GAME_ID.fullmatch(game):
+        raise StreamwpError(f"{game[:60]} is not an NHL game id, which has ten digits")
+    if not (game_type := game_type_of(game)):
+        return None
+    start = to_event(
+        {"game": game, "id": START_ID, "type": "game_start", "date": date}
+        | {"home": team_code(home), "away": team_code(away)}
+        | {"season": int(game[:4]), "game_type": game_type}
+    )
+    assert isinstance(start, GameStart)
+    return start

@@ -1,24 +1,30 @@
-"""Any source to records: a file, a folder or standard input, recognised by its content."""
+"""Any source to records: a file, a folder, standard input, or games to download."""
 
 import os
-import re
 import sys
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 from streamwp.errors import StreamwpError
 from streamwp.game.selection import EVERY_GAME, Selection
+from streamwp.messages.events import GameStart
 from streamwp.settings import Settings
-from streamwp.sources.json_lines import read_json_lines, selected
-from streamwp.sources.record import Record
-from streamwp.sources.streams import Stream, whole_lines
+from streamwp.sources.formats import read_content
+from streamwp.sources.paths import (
+    DOWNLOAD_BYTES,
+    STANDARD_INPUT,
+    expand,
+    is_download,
+    is_hidden,
+    size_of,
+)
+from streamwp.sources.record import RECORDING_INDEX, Record
+from streamwp.sources.streams import DAMAGE, Stream
 from streamwp.sources.versions import Versions
 
-UNKNOWN_FORMAT = "not a format that streamwp reads"
-_EVENT = re.compile(rb'\s*\{.*"game"\s*:')
+Progress = Callable[[float, float], None]
 
 
 def read_sources(
@@ -26,30 +32,105 @@ def read_sources(
     *,
     selection: Selection = EVERY_GAME,
     nhl_url: str = Settings().nhl_url,
-    progress: Callable[[float, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Record]:
-    """Every event in the sources, in order. Bad input gives a record that holds the error."""
-    versions, games = Versions(), set[str]()
-    paths = [p for s in sources for p in (sorted(Path(s).rglob("*")) if Path(s).is_dir() else [s])]
-    for path in paths:
-        source = str(path)
-        try:
-            with open(0 if path == "-" else path, "rb", buffering=0) as file:
-                stream = Stream(file)
-                blocks = stream.blocks()
-                head = next(blocks, b"")
-                blocks = chain([head], blocks)
-                if head.lstrip().startswith(b"{"):
-                    yield from selected(read_json_lines(blocks, source), selection, games)
-                    continue
-                from streamwp.sources.tables.files import csv_games, csv_layout
+    """Every event in the sources, in order. Bad input gives a record that holds the error.
 
-                layout = csv_layout(head.partition(b"\n")[0])
-                if layout is None:
-                    raise StreamwpError(UNKNOWN_FORMAT)
-                for records in csv_games(blocks, layout, source, selection):
-                    yield from versions.supersede(getattr(records[0].event, "game", ""), records)
+    `progress` is given the work done and the total.
+    """
+    names = [name for source in sources for name in expand(os.fspath(source))]
+    records = _Run(names, selection, nhl_url, progress).records()
+    return records if selection.is_everything else _selected(records, selection)
+
+
+def _selected(records: Iterable[Record], selection: Selection) -> Iterator[Record]:
+    games = set()
+    for record in records:
+        event = record.event
+        if type(event) is GameStart and selection.includes(event.game, event.home, event.away):
+            games.add(event.game)
+        if isinstance(event, Exception) or event.game in games:
+            yield record
+
+
+class _Run:
+    def __init__(
+        self, names: list[str], selection: Selection, nhl_url: str, progress: Progress | None
+    ) -> None:
+        self._names, self._selection, self._nhl_url = names, selection, nhl_url
+        self._versions = Versions()
+        self._progress = progress
+        self._done, self._total = 0.0, sum(map(size_of, names))
+
+    def records(self) -> Iterator[Record]:
+        for name in self._names:
+            done = self._done + size_of(name)
+            try:
+                yield from self._source(name)
+            except StreamwpError as error:
+                yield Record(error, name)
+            except (OSError, ValueError) as error:
+                yield Record(StreamwpError(getattr(error, "strerror", None) or error), name)
+            self._advance(done - self._done)
+
+    def _source(self, name: str) -> Iterator[Record]:
+        path = Path(name)
+        if name == STANDARD_INPUT:
+            # Unbuffered, since a buffer would wait to be filled.
+            stdin = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+            return self._content(Stream(stdin), "standard input", may_be_empty=True)
+        if is_download(name):
+            from streamwp.sources.nhl.downloads import downloaded_games
+
+            games = downloaded_games(
+                name, self._nhl_url, self._selection, lambda s: self._advance(s * DOWNLOAD_BYTES)
+            )
+            return self._versions.of(games)
+        if path.name == RECORDING_INDEX:
+            from streamwp.sources.nhl.recording import play_back
+
+            return self._versions.of([list(play_back(path))])
+        if path.is_dir():
+            list(path.iterdir())  # Raises if the folder cannot be listed.
+            raise StreamwpError("the folder holds no files")
+        return self._file(path, name)
+
+    def _file(self, path: Path, name: str) -> Iterator[Record]:
+        with path.open("rb", buffering=0) as file:
+            if file.seekable():
+                is_archive = file.read(4) == b"PK\x03\x04"
+                file.seek(0)
+                if is_archive:
+                    yield from self._archive(file, name)
+                    return
+            yield from self._content(Stream(file, self._advance), name)
+
+    def _archive(self, file: IO[bytes], name: str) -> Iterator[Record]:
+        try:
+            archive = zipfile.ZipFile(file)
+            if "[Content_Types].xml" in archive.namelist():
+                raise StreamwpError("a spreadsheet; save it as CSV")
+            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                if not member.is_dir() and not is_hidden(member.filename):
+                    stream = Stream(archive.open(member), packed_bytes=member.compress_size)
+                    yield from self._content(stream, f"{name}/{member.filename}")
+                    self._advance(member.compress_size)
+        except (*DAMAGE, RuntimeError) as error:  # zipfile's own for passwords and rare methods.
+            raise StreamwpError(f"cannot unpack it: {error}") from None
+
+    def _content(self, stream: Stream, source: str, may_be_empty: bool = False) -> Iterator[Record]:
+        problem = None
+        try:
+            if records := read_content(stream.blocks(), source, self._selection, self._versions):
+                yield from records
+            elif not may_be_empty:
+                problem = "the file is empty"
         except StreamwpError as error:
-            yield Record(error, source)
-        except OSError as error:
-            yield Record(StreamwpError(error.strerror), source)
+            problem = str(error)
+        if problem := stream.damage or problem:
+            yield Record(StreamwpError(problem), source)
+
+    def _advance(self, amount: float) -> None:
+        self._done += amount
+        if self._progress and self._total:
+            self._progress(min(self._done, self._total), self._total)

@@ -5,6 +5,9 @@ from msgspec import Struct
 from streamwp.errors import StreamwpError
 from streamwp.messages.events import Event
 
+# The file that marks a folder as one game's recording.
+RECORDING_INDEX = "recording.json"
+
 
 class Record(Struct):
     """An event, or the reason why there is none, with the place that it came from.

@@ -5,11 +5,13 @@ import gzip
 import io
 import lzma
 import sys
+import zipfile
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any
 
+from streamwp.errors import StreamwpError
 from streamwp.messages.codec import MAX_RECORD_BYTES
 
 if sys.version_info >= (3, 14):
@@ -28,13 +30,20 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"\x28\xb5\x2f\xfd": zstd.open,
 }
-DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
+DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 
 
 class Stream(io.RawIOBase):
     """Damage ends `blocks` early and is kept in `damage`, so what came before it still counts."""
 
-    def __init__(self, file: IO[bytes], advance: Callable[[int], None] | None = None) -> None:
+    def __init__(
+        self,
+        file: IO[bytes],
+        advance: Callable[[int], None] | None = None,
+        packed_bytes: int | None = None,
+    ) -> None:
+        """`packed_bytes` is the size inside an archive, if that is where `file` is."""
+        self._packed_bytes = packed_bytes
         self.damage: str | None = None
         self._file = file
         self._advance = advance
@@ -61,12 +70,23 @@ class Stream(io.RawIOBase):
             content = opener(file) if opener else file
             while block := content.read1(BLOCK_BYTES):
                 size += len(block)
-                if size > UNCHECKED_BYTES + MAX_EXPANSION * self._bytes_read:
+                if size > UNCHECKED_BYTES + MAX_EXPANSION * (
+                    self._packed_bytes or self._bytes_read
+                ):
                     self.damage = f"expands over {MAX_EXPANSION} times, which is the limit"
                     return
                 yield block
         except DAMAGE as error:
             self.damage = f"cut off or damaged: {error}"
+
+
+def joined(blocks: Iterable[bytes], limit: int) -> bytes:
+    content = io.BytesIO()
+    for block in blocks:
+        content.write(block)
+        if content.tell() > limit:
+            raise StreamwpError(f"over the limit of {limit:,} bytes for its format")
+    return content.getvalue()
 
 
 def whole_lines(blocks: Iterable[bytes], limit: int = MAX_RECORD_BYTES) -> Iterator[bytes]:

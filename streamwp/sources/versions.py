@@ -1,9 +1,10 @@
 """Several versions of one game in one run: the last one stands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from streamwp.engine import MAX_FINISHED_GAMES, MAX_OPEN_GAMES
-from streamwp.messages.events import GameEnd, Retract
+from streamwp.messages.events import Clock, GameStart, Retract
+from streamwp.sources.plays import CLOCK_ID, END_ID
 from streamwp.sources.record import Record
 
 
@@ -18,23 +19,29 @@ class Versions:
         self._open: dict[str, list[str]] = {}
         self._finished: dict[str, list[str]] = {}
 
-    def supersede(self, game: str, records: list[Record]) -> Iterator[Record]:
-        """A whole game, `game_start` first, with a retraction of whatever it no longer has."""
-        events = [record.event for record in records if not isinstance(record.event, Exception)]
-        if not events:
+    def of(self, games: Iterable[list[Record]]) -> Iterator[Record]:
+        """Whole games, `game_start` first, each with a retraction of what it no longer has."""
+        for records in games:
+            if records and type(start := records[0].event) is GameStart:
+                ids = [r.event.id for r in records if not isinstance(r.event, Exception)]
+                if old := self._exchange(start.game, ids):
+                    records[1:1] = _withdrawals(start.game, old, set(ids), records[0].source)
             yield from records
-            return
-        ids = [event.id for event in events]
+
+    def _exchange(self, game: str, ids: list[str]) -> list[str] | None:
         old = self._open.pop(game, None) or self._finished.pop(game, None)
-        finished = type(events[-1]) is GameEnd
+        finished = END_ID in ids
         held = self._finished if finished else self._open
         held[game] = ids
+        # An engine counts endings, and a repeated game ends only once; hence the margin.
         if len(held) > (2 * MAX_FINISHED_GAMES if finished else MAX_OPEN_GAMES):
             del held[next(iter(held))]
+        return old
 
-        yield records[0]
-        if old:
-            kept = set(ids)
-            for gone in (id for id in reversed(old) if id not in kept):
-                yield Record(Retract(game=game, id=gone), records[0].source)
-        yield from records[1:]
+
+def _withdrawals(game: str, old: list[str], kept: set[str], source: str) -> Iterator[Record]:
+    for id in dict.fromkeys(reversed(old)):
+        if id == CLOCK_ID and id not in kept:  # A clock can only be put back.
+            yield Record(Clock(game=game, id=id, period=1, elapsed=0), source)
+        elif id not in kept:
+            yield Record(Retract(game=game, id=id), source)

@@ -1,5 +1,6 @@
 """From a table's own columns to the fields of events, many rows at a time."""
 
+import io
 from collections.abc import Callable
 from typing import Any
 
@@ -31,8 +32,7 @@ def identify(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame:
 
     given = _whole(number(column["game"]))
     season = pl.coalesce(_whole(layout.season), mapped("parsed_date", season_on))
-    game = pl.when(given.is_between(10_000, 99_999)).then(season * 1_000_000 + given)
-    game = game.otherwise(given)
+    game = given + pl.when(given.is_between(10_000, 99_999)).then(season * 1_000_000).otherwise(0)
     kind = mapped(column["kind"], lambda kind: types.get(column_key(kind), UNKNOWN))
     # hockeyR has no type for a shootout attempt that never became a shot.
     failed = (kind == UNKNOWN) & pl.col("description").str.contains("failed shot", literal=True)
@@ -57,19 +57,22 @@ def number_games(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     )
 
 
-def event_fields(plays: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    """One column for each field of any play. Those that a play does not have are dropped later."""
+def event_lines(plays: pl.DataFrame, layout: Layout) -> list[bytes]:
+    """Each play as JSON, with the fields of every type. The decoder drops those it lacks."""
     kind, team = pl.col("event_type"), pl.col("team_code")
     period = _whole(number(layout.required["period"]))
     shootout = (period == SHOOTOUT_PERIOD) & (pl.col("game_key").str.slice(4, 2) != "03")
     attempt = shootout & kind.is_in(["goal", "shot", "miss"])
+    # A resumed game opens with the goals that it kept, which have no time.
+    untimed = pl.col(layout.required["time"]).is_null() | (layout.elapsed < 0)
+    carried_over = untimed & (kind == "goal") & (period == 1) & (pl.col("position") <= 3)
     fields = plays.lazy().select(
         "part",
         game="game_key",
         id=pl.coalesce(_whole(layout.id), "position").cast(pl.String),
         type=pl.when(attempt).then(pl.lit("shootout_attempt")).otherwise(kind),
         period=period,
-        elapsed=pl.when(shootout).then(0).otherwise(layout.elapsed),
+        elapsed=pl.when(shootout | carried_over).then(0).otherwise(layout.elapsed),
         team=pl.coalesce(
             pl.when((team == pl.col(f"{side}_code")) | (team == side.upper())).then(pl.lit(side))
             for side in SIDES
@@ -83,17 +86,19 @@ def event_fields(plays: pl.DataFrame, layout: Layout) -> pl.DataFrame:
         **{f"{side}_goalie": layout.has_goalie[side] for side in SIDES},
     )
     on_ice = pl.col("^(home|away)_(skaters|goalie)$")
-    return (
+    text = io.BytesIO()
+    (
         fields.with_columns(believable=_believable())
         .with_columns(
             pl.when("believable").then(on_ice).name.keep(),
             order=pl.int_range(pl.len()).over("part", "period", "elapsed"),
-            # Whole seconds are written as integers, as every other source gives them.
-            elapsed=pl.col("elapsed").round().cast(pl.Int64, strict=False),
         )
-        .drop("part", "believable")
+        .select(pl.exclude("part", "believable", "elapsed"), "elapsed")
         .collect()
+        .write_ndjson(text)
     )
+    # Whole seconds become integers, as every other source gives them.
+    return text.getvalue().replace(b".0}\n", b"}\n").split(b"\n")
 
 
 def _whole(value: pl.Expr) -> pl.Expr:

@@ -1,6 +1,5 @@
 """The one reader for every table format: rows in, whole games out."""
 
-import io
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,13 +18,12 @@ from streamwp.messages.events import GameStart, Goal, PeriodEnd, Play, ShootoutA
 from streamwp.sources.dates import with_dates
 from streamwp.sources.plays import (
     END_ID,
-    START_ID,
-    game_type_of,
-    report_exhibition,
+    game_start,
+    report_skipped,
     report_unknown_plays,
 )
 from streamwp.sources.record import Record
-from streamwp.sources.tables.columns import UNKNOWN, event_fields, identify, number_games
+from streamwp.sources.tables.columns import UNKNOWN, event_lines, identify, number_games
 from streamwp.sources.tables.layouts import SIDES, Layout
 
 logger = logging.getLogger(__name__)
@@ -79,9 +77,7 @@ class TableReader:
             plays=is_play.sum(),
         )
         plays = frame.filter(is_play)
-        text = io.BytesIO()
-        event_fields(plays, layout).write_ndjson(text)
-        lines, rows = text.getvalue().split(b"\n"), plays["row"].to_list()
+        lines, rows = event_lines(plays, layout), plays["row"].to_list()
         stop = 0
         for game in games.iter_rows(named=True):
             start, stop = stop, stop + game["plays"]
@@ -113,18 +109,14 @@ class TableReader:
             return None
         if scattered:
             raise StreamwpError(f"the rows of game {id} are far apart; sort the table by game")
-        if not (game_type := game_type_of(id)):
-            report_exhibition(id)
-            return None
-        fields = {"game": id, "id": START_ID, "type": "game_start", "home": home, "away": away}
-        fields |= {"date": game["parsed_date"], "season": int(id[:4]), "game_type": game_type}
-        start = to_event(fields)
-        assert isinstance(start, GameStart)
+        start = game_start(id, home, away, game["parsed_date"])
+        if start is None:
+            report_skipped(id)
         return start
 
     def _end(self, game: dict[str, Any]) -> Record:
         fields = {"game": game["game_key"], "id": END_ID, "type": "game_end"}
-        home, away = (game.get(f"{side}_score") for side in SIDES)
+        home, away = (game.get(f"{side}_score", -1) for side in SIDES)
         # A level final score has left out the shootout's decider.
         if home != away and home in range(1000) and away in range(1000):
             fields |= {"home_score": int(home), "away_score": int(away)}

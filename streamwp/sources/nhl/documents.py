@@ -1,0 +1,58 @@
+"""Files of saved responses, from either API: one game, an array of games, or one game a line."""
+
+from codecs import BOM_UTF8
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from msgspec import Raw
+
+from streamwp.errors import StreamwpError
+from streamwp.sources.nhl.play_by_play import read_play_by_play
+from streamwp.sources.nhl.responses import MAX_RESPONSE_BYTES, parse
+from streamwp.sources.nhl.snapshot import Snapshot
+from streamwp.sources.nhl.statsapi import read_statsapi
+from streamwp.sources.plays import report_skipped, report_unknown_plays
+from streamwp.sources.record import Record
+from streamwp.sources.streams import joined, whole_lines
+
+MAX_ARRAY_BYTES = 1 << 30
+
+
+def document_games(
+    blocks: Iterable[bytes], first_line: bytes, source: str
+) -> Iterator[list[Record]]:
+    unknown: Counter[str] = Counter()
+    for place, content in _documents(blocks, first_line.strip(), source):
+        try:
+            read = read_statsapi if b'"gamePk"' in content else read_play_by_play
+            snapshot = read(content)
+        except StreamwpError as error:
+            yield [Record(StreamwpError(f"not valid NHL play-by-play: {error}"), place)]
+        else:
+            yield snapshot_records(snapshot, place, unknown)
+    report_unknown_plays(source, unknown)
+
+
+def snapshot_records(snapshot: Snapshot | str, source: str, unknown: Counter[str]) -> list[Record]:
+    if isinstance(snapshot, str):
+        report_skipped(snapshot)
+        return []
+    unknown.update(snapshot.unknown)
+    return snapshot.records(source)
+
+
+def _documents(
+    blocks: Iterable[bytes], first_line: bytes, source: str
+) -> Iterator[tuple[str, bytes]]:
+    if first_line.startswith(b"["):
+        games = parse(joined(blocks, MAX_ARRAY_BYTES).removeprefix(BOM_UTF8), list[Raw])
+        for number, game in enumerate(games, 1):
+            yield f"{source}, item {number}", bytes(game)
+    elif b'"plays"' in first_line and not first_line.endswith((b"[", b"{", b",")):
+        runs = whole_lines(blocks, MAX_RESPONSE_BYTES)
+        for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, runs)), 1):
+            if line.strip():
+                yield source if number == 1 else f"{source}, line {number}", line
+    else:
+        yield source, joined(blocks, MAX_RESPONSE_BYTES).removeprefix(BOM_UTF8)

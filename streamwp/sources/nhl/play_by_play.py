@@ -1,0 +1,199 @@
+"""A response of /v1/gamecenter/{id}/play-by-play, as a snapshot."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from streamwp.errors import StreamwpError
+from streamwp.game.rules import (
+    PERIOD_SECONDS,
+    REGULATION_PERIODS,
+    SHOOTOUT_PERIOD,
+    SHORT_OVERTIME_SECONDS,
+)
+from streamwp.sources.nhl.responses import (
+    CALLED_OFF,
+    FINISHED_STATES,
+    PLAYING_STATES,
+    FeedPlay,
+    Period,
+    PlayByPlay,
+    parse,
+)
+from streamwp.sources.nhl.snapshot import Moment, Snapshot, check_play_count, seconds_in
+from streamwp.sources.nhl.wording import describe
+from streamwp.sources.plays import MATCH_PENALTY_MINUTES, SITUATIONS, game_start
+
+GOAL_LINE_FEET = 89
+_LAST_PERIOD = 20
+
+_SHOOTER = {"shootingPlayerId": "shooter", "goalieInNetId": "goalie"}
+_SCORERS = {"scoringPlayerId": "scorer", "assist1PlayerId": "assist", "assist2PlayerId": "assist"}
+_PENALISED = {"committedByPlayerId": "offender", "servedByPlayerId": "served_by"}
+# Each kind of play: its event type, and the roles of the players in its details.
+_PLAYS: dict[str, tuple[str, dict[str, str]]] = {
+    "goal": ("goal", _SCORERS | {"goalieInNetId": "goalie"}),
+    "shot-on-goal": ("shot", _SHOOTER),
+    "missed-shot": ("miss", _SHOOTER),
+    "failed-shot-attempt": ("miss", _SHOOTER),
+    "blocked-shot": ("block", {"shootingPlayerId": "shooter", "blockingPlayerId": "blocker"}),
+    "penalty": ("penalty", _PENALISED | {"drawnByPlayerId": "drawn_by"}),
+    "delayed-penalty": ("delayed_penalty", {}),
+    "faceoff": ("faceoff", {"winningPlayerId": "winner", "losingPlayerId": "loser"}),
+    "hit": ("hit", {"hittingPlayerId": "hitter", "hitteePlayerId": "hittee"}),
+    "giveaway": ("giveaway", {"playerId": "player"}),
+    "takeaway": ("takeaway", {"playerId": "player"}),
+    "stoppage": ("stoppage", {}),
+    "period-start": ("period_start", {}),
+    "period-end": ("period_end", {}),
+}
+_NOT_PLAYS = ("game-end", "shootout-complete")
+_NEUTRAL = ("stoppage", "period_start", "period_end")
+_MINUTES = {"MIN": 2, "BEN": 2, "MAJ": 5, "MIS": 10, "GAM": 10, "PS": 0}
+_OPPONENT: dict[str | None, str] = {"home": "away", "away": "home"}
+
+
+def read_play_by_play(content: bytes) -> Snapshot | str:
+    """The game's snapshot, or only its id if it is an exhibition."""
+    response = parse(content, PlayByPlay)
+    check_play_count(len(response.plays))
+    game, home, away = str(response.id), response.home_team, response.away_team
+    if response.game_date is None:
+        raise StreamwpError("Object missing required field `gameDate`")
+    start = game_start(game, home.abbrev, away.abbrev, response.game_date)
+    if start is None:
+        return game
+    snapshot = Snapshot(
+        start,
+        state=response.game_state,
+        starts_at=response.start_time,
+        has_roster=bool(response.roster_spots),
+    )
+    snapshot.take_score(home.score, away.score)
+    snapshot.take_plays(_Plays(response, snapshot).fields())
+    if response.game_state in FINISHED_STATES:
+        snapshot.finish()
+    if not snapshot.end and response.game_schedule_state in CALLED_OFF:
+        snapshot.abandon(CALLED_OFF[response.game_schedule_state])
+    if response.game_state in PLAYING_STATES:
+        with suppress(StreamwpError):
+            snapshot.clock = _clock(response, snapshot)
+    return snapshot
+
+
+def _clock(response: PlayByPlay, snapshot: Snapshot) -> Moment | None:
+    clock, period = response.clock, (response.period_descriptor or Period()).number
+    playoff = snapshot.start.game_type == "playoff"
+    last_period = _LAST_PERIOD if playoff else SHOOTOUT_PERIOD - 1
+    if not clock or clock.in_intermission or not period or not 1 <= period <= last_period:
+        return None
+    length = PERIOD_SECONDS if playoff or period <= REGULATION_PERIODS else SHORT_OVERTIME_SECONDS
+    left = clock.seconds_remaining
+    if left is None:
+        left = seconds_in(clock.time_remaining)
+    # A new period's number can arrive while the clock still shows the end of the last one.
+    if left is None or not 0 <= left <= length or (not left and period > snapshot.last_play[0]):
+        return None
+    # While the header knows of a goal that the plays lack, time must not run out.
+    if any(snapshot.unlisted_goals(side) > 0 for side in snapshot.score):
+        left = max(left, 1)
+    return period, length - left
+
+
+class _Plays:
+    """Turns one response's plays into the fields of events."""
+
+    def __init__(self, response: PlayByPlay, snapshot: Snapshot) -> None:
+        self._response, self._snapshot = response, snapshot
+        self._sides = {response.home_team.id: "home", response.away_team.id: "away"}
+        self._sides.pop(None, None)
+        self._codes = {"home": snapshot.start.home, "away": snapshot.start.away, None: ""}
+        self._names = {spot.player_id: spot.name for spot in response.roster_spots}
+        self._teams = {spot.player_id: spot.team_id for spot in response.roster_spots}
+
+    def fields(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        listed = []
+        rank = 0
+        for number, text in enumerate(self._response.plays, 1):
+            try:
+                play = parse(text, FeedPlay)
+                rank = rank if play.sort_order is None else play.sort_order
+                if fields := self._fields(play):
+                    listed.append((rank, number, fields))
+            except StreamwpError as error:
+                self._snapshot.problems.append((number, error))
+        return ((number, fields) for _, number, fields in sorted(listed))
+
+    def _fields(self, play: FeedPlay) -> dict[str, Any] | None:
+        if play.type_desc_key not in _PLAYS:
+            if play.type_desc_key not in _NOT_PLAYS:
+                self._snapshot.unknown[play.type_desc_key] += 1
+            return None
+        kind, roles = _PLAYS[play.type_desc_key]
+        details, period = play.details or {}, play.period_descriptor or Period()
+        players = [
+            {"id": id, "name": self._names.get(id) or None, "role": role}
+            for key, role in roles.items()
+            if type(id := details.get(key)) is int
+        ]
+        side = None if kind in _NEUTRAL else self._side(kind, details, players)
+        if side is None and kind not in (*_NEUTRAL, "goal", "penalty"):
+            self._snapshot.unknown[f"{play.type_desc_key} without a team"] += 1
+            return None
+        fields = {
+            "game": self._snapshot.start.game,
+            "id": str(play.event_id),
+            "type": kind,
+            "period": period.number or play.period,
+            "elapsed": seconds_in(play.time_in_period),
+            "order": 0,
+            "team": side,
+            "players": players or None,
+            "description": describe(kind, self._codes[side], players, details),
+            **SITUATIONS.get(str(play.situation_code).zfill(4), {}),
+        }
+        if kind == "penalty":
+            fields["minutes"] = _minutes(details)
+        elif kind in ("goal", "shot", "miss"):
+            fields["distance"] = _distance(details, side, play.home_team_defending_side)
+            if period.period_type == "SO":
+                fields |= {"type": "shootout_attempt", "scored": kind == "goal"}
+                if players and players[0]["role"] == "scorer":
+                    players[0]["role"] = "shooter"
+        return fields
+
+    def _side(
+        self, kind: str, details: dict[str, Any], players: list[dict[str, Any]]
+    ) -> str | None:
+        team = details.get("eventOwnerTeamId")
+        owner = self._sides.get(team) if type(team) is int else None
+        if owner and kind != "block":
+            return owner
+        first = players[0] if players else {}
+        if side := self._sides.get(self._teams.get(first.get("id", 0))):
+            opposed = first["role"] in ("blocker", "goalie", "loser", "hittee", "drawn_by")
+            return _OPPONENT[side] if opposed else side
+        # Blocks gained a `reason` in the same change that gave them to the shooter.
+        return owner if "reason" in details else _OPPONENT.get(owner)
+
+
+def _minutes(details: dict[str, Any]) -> object:
+    severity = str(details.get("typeCode"))
+    if severity == "MAT":
+        return MATCH_PENALTY_MINUTES
+    minutes = details.get("duration")
+    return _MINUTES.get(severity) if minutes is None or severity == "PS" else minutes
+
+
+def _distance(details: dict[str, Any], side: str | None, home_defends: str | None) -> float | None:
+    x, y = details.get("xCoord"), details.get("yCoord")
+    if not (isinstance(x, int | float) and isinstance(y, int | float) and abs(x) + abs(y) < 200):
+        return None
+    if home_defends in ("left", "right"):
+        attacks_right = (home_defends == "left") == (side == "home")
+    elif details.get("zoneCode") in ("O", "D"):
+        attacks_right = (x > 0) == (details["zoneCode"] == "O")
+    else:
+        return None
+    return round(math.hypot(GOAL_LINE_FEET - (x if attacks_right else -x), y), 1)

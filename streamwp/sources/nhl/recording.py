@@ -1,0 +1,83 @@
+"""Responses saved as they were seen, and played back through the follower that saw them.
+
+A game's folder holds `recording.json` and one gzipped response for each time it had news.
+"""
+
+import datetime
+import gzip
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from streamwp.errors import StreamwpError
+from streamwp.sources.nhl.follower import COUNTED_GRACE_SECONDS, Follower, Setting
+from streamwp.sources.nhl.play_by_play import read_play_by_play
+from streamwp.sources.nhl.responses import MAX_RESPONSE_BYTES
+from streamwp.sources.record import RECORDING_INDEX, Record
+from streamwp.sources.streams import Stream, joined
+from streamwp.storage import read_document, whole_file, write_document
+
+_FILE_NAME = "%Y%m%dT%H%M%S.%fZ.json.gz"
+
+
+class Index(Struct):
+    version: Literal[1]
+    setting: Setting | None
+
+
+def prepare(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StreamwpError(f"cannot record in {folder}: {error.strerror}") from None
+
+
+def save(folder: Path, content: bytes, now: float, setting: Setting | None) -> None:
+    prepare(folder)
+    if setting or not (folder / RECORDING_INDEX).exists():
+        write_document(folder / RECORDING_INDEX, Index(1, setting))
+    name = datetime.datetime.fromtimestamp(now, datetime.UTC).strftime(_FILE_NAME)
+    with whole_file(folder / name) as file:
+        file.write(gzip.compress(content, compresslevel=6, mtime=0))
+
+
+def play_back(index: Path) -> Iterator[Record]:
+    setting = read_document(index, Index, "recording").setting
+    follower = Follower()
+    last = None
+    for path in _responses(index):
+        source = str(path)
+        try:
+            now, content = _time_of(path), _content(path)
+            snapshot = read_play_by_play(content)
+        except StreamwpError as error:
+            yield Record(error, source)
+            continue
+        if isinstance(snapshot, str):
+            return
+        last = snapshot, now + COUNTED_GRACE_SECONDS
+        yield from (Record(event, source) for event in follower.see(snapshot, now, setting))
+    if last:  # Nothing more can come back.
+        yield from (Record(event, source) for event in follower.see(*last))
+
+
+def _responses(index: Path) -> Iterable[Path]:
+    return sorted(path for path in index.parent.glob("[!.]*") if path != index)
+
+
+def _time_of(path: Path) -> float:
+    try:
+        seen = datetime.datetime.strptime(path.name.removesuffix(".gz") + ".gz", _FILE_NAME)
+    except ValueError:
+        raise StreamwpError("is in a recording, but is not named after a time") from None
+    return seen.replace(tzinfo=datetime.UTC).timestamp()
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return joined(Stream(file).blocks(), MAX_RESPONSE_BYTES)
+    except OSError as error:
+        raise StreamwpError(error.strerror) from None

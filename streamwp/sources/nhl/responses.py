@@ -1,0 +1,106 @@
+"""The parts of the NHL API's responses that matter here."""
+
+import datetime
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from streamwp.errors import StreamwpError
+
+Parsed = TypeVar("Parsed")
+
+MAX_RESPONSE_BYTES = 1 << 23
+FINISHED_STATES = ("FINAL", "OFF")
+PLAYING_STATES = ("LIVE", "CRIT", "OVER")
+CALLED_OFF = {"PPD": "postponed", "SUSP": "suspended", "CNCL": "cancelled"}
+
+
+class Part(Struct, rename="camel", gc=False):
+    """Fields are in camel case, and those that are not named are ignored."""
+
+
+def game_path(game: str) -> str:
+    return f"/v1/gamecenter/{game}/play-by-play"
+
+
+def parse(content: bytes | Raw, kind: type[Parsed]) -> Parsed:
+    try:
+        return msgspec.json.decode(content, type=kind, strict=False)
+    except ValueError as error:
+        raise StreamwpError(str(error)[:300]) from None
+    except RecursionError:
+        raise StreamwpError("the JSON is nested too deeply") from None
+
+
+class Team(Part):
+    abbrev: str
+    id: int | None = None
+    score: int | None = None
+    sog: int | None = None
+
+
+class Period(Part):
+    number: int | None = None
+    period_type: str | None = None
+
+
+class Outcome(Part):
+    last_period_type: str | None = None
+
+
+class GameHeader(Part):
+    """What a schedule and a game's own response both say of it."""
+
+    id: int
+    home_team: Team
+    away_team: Team
+    game_state: str
+    game_schedule_state: str = "OK"
+    game_date: datetime.date | None = None
+    start_time: datetime.datetime | None = field(default=None, name="startTimeUTC")
+    neutral_site: bool = False
+    game_outcome: Outcome | None = None
+    period_descriptor: Period | None = None
+
+
+class Text(Part):
+    default: str = ""
+
+
+class RosterSpot(Part):
+    player_id: int
+    team_id: int | None = None
+    first_name: Text | str = ""
+    last_name: Text | str = ""
+
+    @property
+    def name(self) -> str:
+        parts = (self.first_name, self.last_name)
+        return " ".join(part if isinstance(part, str) else part.default for part in parts).strip()
+
+
+class GameClock(Part):
+    seconds_remaining: int | None = None
+    time_remaining: str | None = None
+    in_intermission: bool = False
+
+
+class FeedPlay(Part):
+    event_id: int | str
+    type_desc_key: str
+    period_descriptor: Period | None = None
+    period: int | None = None
+    time_in_period: str | None = None
+    sort_order: int | None = None
+    situation_code: str | int | None = None
+    home_team_defending_side: str | None = None
+    details: dict[str, Any] | None = None
+
+
+class PlayByPlay(GameHeader, kw_only=True):
+    """Each play is parsed by itself, so that a bad one spoils nothing else."""
+
+    plays: list[Raw]
+    roster_spots: tuple[RosterSpot, ...] = ()
+    clock: GameClock | None = None

@@ -1,0 +1,161 @@
+"""A `feed/live` response of the NHL's retired API, as a snapshot."""
+
+import datetime
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Raw, field
+
+from streamwp.errors import StreamwpError
+from streamwp.sources.nhl.responses import Part, parse
+from streamwp.sources.nhl.snapshot import EASTERN, Snapshot, check_play_count, seconds_in
+from streamwp.sources.plays import (
+    MATCH_PENALTY_MINUTES,
+    STATSAPI_ROLES,
+    STATSAPI_TYPES,
+    game_start,
+)
+
+
+class _Team(Part):
+    id: int | None = None
+    abbreviation: str = ""
+    tri_code: str = ""
+    goals: int | None = None
+
+
+class _Teams(Part):
+    home: _Team = field(default_factory=_Team)
+    away: _Team = field(default_factory=_Team)
+
+
+class _Times(Part):
+    date_time: datetime.datetime
+
+
+class _Status(Part):
+    abstract_game_state: str
+    detailed_state: str = ""
+
+
+class _GameData(Part):
+    datetime: _Times
+    status: _Status
+    teams: _Teams
+
+
+class _Plays(Part):
+    all_plays: list[Raw]
+
+
+class _Linescore(Part):
+    teams: _Teams = field(default_factory=_Teams)
+
+
+class _LiveData(Part):
+    plays: _Plays
+    linescore: _Linescore = field(default_factory=_Linescore)
+
+
+class _Feed(Part):
+    game_pk: int
+    game_data: _GameData
+    live_data: _LiveData
+
+
+class _Person(Part):
+    id: int | None = None
+    full_name: str | None = None
+
+
+class _Involved(Part):
+    player: _Person
+    player_type: str = ""
+
+
+class _Result(Part):
+    event_type_id: str
+    description: str | None = None
+    penalty_severity: str | None = None
+    penalty_minutes: int | None = None
+
+
+class _About(Part):
+    event_id: int
+    period: int
+    period_type: str = ""
+    period_time: str | None = None
+
+
+class _Play(Part):
+    result: _Result
+    about: _About
+    team: _Team | None = None
+    players: tuple[_Involved, ...] = ()
+
+
+def read_statsapi(content: bytes) -> Snapshot | str:
+    """The game's snapshot, or only its id if it is an exhibition."""
+    feed = parse(content, _Feed)
+    game, data, score = str(feed.game_pk), feed.game_data, feed.live_data.linescore.teams
+    check_play_count(len(feed.live_data.plays.all_plays))
+    home, away = (team.abbreviation or team.tri_code for team in (data.teams.home, data.teams.away))
+    began = data.datetime.date_time
+    if began.tzinfo and 1900 < began.year < 3000:
+        began = began.astimezone(EASTERN)
+    start = game_start(game, home, away, began.date())
+    if start is None:
+        return game
+    snapshot = Snapshot(start)
+    snapshot.take_score(score.home.goals, score.away.goals)
+    snapshot.take_plays(_listed(feed, snapshot))
+    if data.status.detailed_state == "Postponed":
+        snapshot.abandon("postponed")
+    elif data.status.abstract_game_state == "Final":
+        snapshot.finish()
+    return snapshot
+
+
+def _listed(feed: _Feed, snapshot: Snapshot) -> Iterator[tuple[int, dict[str, Any]]]:
+    teams = feed.game_data.teams
+    for number, text in enumerate(feed.live_data.plays.all_plays, 1):
+        try:
+            play = parse(text, _Play)
+            elapsed = seconds_in(play.about.period_time)
+        except StreamwpError as error:
+            snapshot.problems.append((number, error))
+            continue
+        if play.result.event_type_id not in STATSAPI_TYPES:
+            snapshot.unknown[play.result.event_type_id] += 1
+        elif kind := STATSAPI_TYPES[play.result.event_type_id]:
+            yield (
+                number,
+                _fields(play, kind, teams) | {"game": str(feed.game_pk), "elapsed": elapsed},
+            )
+
+
+def _fields(play: _Play, kind: str, teams: _Teams) -> dict[str, Any]:
+    sides = ("home", "away")
+    players = [
+        {"id": p.player.id, "name": p.player.full_name, "role": STATSAPI_ROLES.get(p.player_type)}
+        for p in play.players
+    ]
+    if kind == "block":  # This API credits a block to the blocker.
+        sides = ("away", "home")
+        players.sort(key=lambda player: player["role"] != "shooter")
+    scored = kind == "goal"
+    if play.about.period_type == "SHOOTOUT" and kind in ("goal", "shot", "miss"):
+        kind = "shootout_attempt"
+        if players:
+            players[0]["role"] = "shooter"
+    match = play.result.penalty_severity == "Match"
+    return {
+        "id": str(play.about.event_id),
+        "type": kind,
+        "period": play.about.period,
+        "team": play.team and {teams.home.id: sides[0], teams.away.id: sides[1]}.get(play.team.id),
+        "scored": scored,
+        "minutes": MATCH_PENALTY_MINUTES if match else play.result.penalty_minutes,
+        "players": players or None,
+        "description": play.result.description,
+    }

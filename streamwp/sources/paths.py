@@ -1,0 +1,62 @@
+"""What the names of sources stand for."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from streamwp.sources.record import RECORDING_INDEX
+
+STANDARD_INPUT = "-"
+# A game id, a date or a season.
+_DOWNLOAD = re.compile(r"(19|20)\d\d(\d{6}|-\d\d-\d\d|-\d\d|-?\d{4})", re.ASCII)
+# What a download counts for on a progress bar, beside files' sizes.
+DOWNLOAD_BYTES = 200_000
+
+
+def is_download(name: str) -> bool:
+    return bool(_DOWNLOAD.fullmatch(name)) and not os.path.lexists(name)
+
+
+def is_hidden(name: str) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in name.split("/"))
+
+
+def expand(name: str) -> list[str]:
+    """A folder's files, at any depth, in natural order. Anything else stands for itself."""
+    with suppress(OSError, ValueError):
+        if name not in (STANDARD_INPUT, "") and Path(name).is_dir():
+            return list(_walk(Path(name), set())) or [name]
+    return [name]
+
+
+def size_of(name: str) -> int:
+    if is_download(name):
+        return DOWNLOAD_BYTES
+    with suppress(OSError, ValueError):
+        return Path(name).stat().st_size
+    return 0
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[str]:
+    """`seen` keeps links from leading round in a circle. A recording is one source."""
+    seen.add(folder.resolve())
+    try:
+        paths = [path for path in folder.iterdir() if not is_hidden(path.name)]
+        folders = {path for path in paths if path.is_dir()}
+    except OSError:
+        yield str(folder)  # Reading it will report why.
+        return
+    if folder / RECORDING_INDEX in paths:
+        paths = [folder / RECORDING_INDEX]
+    for path in sorted(paths, key=_natural):
+        if path not in folders:
+            yield str(path)
+        elif path.resolve() not in seen:
+            yield from _walk(path, seen)
+
+
+def _natural(path: Path) -> tuple[str, str]:
+    """So that poll-9 comes before poll-10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name), path.name
