@@ -1,0 +1,140 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import streamwp
+from streamwp.sources.simulator import simulate
+from streamwp.views.night import Night
+from tests.support.data import real
+from tests.support.games import updates_of
+from tests.support.views import chart_of, play, retract, start
+
+END = {"game": "g", "id": "end", "type": "game_end"}
+
+
+def hits(*times):
+    return [play(f"hit{seconds}", "hit", seconds) for seconds in times]
+
+
+def steps(chart):
+    """The times at which the score on the curve changes, all of which must be upright."""
+    changes = [
+        (a.seconds, b.seconds)
+        for a, b in pairwise(chart.curve)
+        if (a.home_score, a.away_score) != (b.home_score, b.away_score)
+    ]
+    assert all(before == after for before, after in changes)
+    return [seconds for seconds, _ in changes]
+
+
+@pytest.mark.parametrize("reversal", [retract("1"), play("1", "shot", 600)])
+def test_an_overturned_goal_is_marked_and_leaves_the_curve(reversal):
+    chart = chart_of([start(), play("1", "goal", 600), *hits(620, 640), reversal, *hits(700)])
+    (goal,) = chart.goals
+    assert (goal.overturned, goal.time, goal.play) == (True, "1st 10:00", "TOR goal overturned")
+    assert max(point.home_win for point in chart.curve) < goal.home_win - 0.1
+    assert [seconds for seconds, _ in chart.withdrawn[0]] == [600, 620, 640]
+    assert chart.swings == []
+    assert chart.card.last_swing is goal
+
+
+@pytest.mark.parametrize("returns_as", ["1", "2"])
+def test_a_goal_that_vanishes_and_returns_is_not_overturned(returns_as):
+    events = [play("1", "goal", 600), *hits(620), retract("1"), play(returns_as, "goal", 599)]
+    chart = chart_of([start(), *hits(500), *events])
+    assert [(goal.label, goal.overturned) for goal in chart.goals] == [("0-1", False)]
+    assert steps(chart) == [599]
+
+
+def test_a_late_goal_steps_where_it_was_scored():
+    chart = chart_of([start(), *hits(500, 620, 640), play("1", "goal", 600, "away")])
+    assert steps(chart) == [600]
+    assert chart.goals[0].home_win == chart.card.home_win < chart.pregame_home_win
+
+
+def test_an_edit_after_the_end_keeps_a_goals_worth_and_the_curve():
+    game = [start(), play("1", "goal", 600), *hits(2000, 3599), END]
+    before = chart_of(game)
+    after = chart_of([*game, play("1", "goal", 600, players=[{"name": "No. 9"}])])
+    assert (after.goals[0].player, after.goals[0].wpa) == ("No. 9", before.goals[0].wpa)
+    assert [p.home_win for p in after.curve] == [p.home_win for p in before.curve]
+
+
+def test_a_mistimed_play_leaves_no_trace_in_the_future():
+    chart = chart_of([start(), play("1", "hit", 3000), play("1", "hit", 300), *hits(400)])
+    assert [point.seconds for point in chart.curve] == [0, 300, 400]
+
+
+@pytest.mark.parametrize(
+    ("then", "spans"),
+    [
+        (hits(900), [(600, 720, "away")]),
+        ([play("2", "goal", 650, "away"), *hits(900)], [(600, 650, "away")]),
+        ([play("2", "penalty", 600, "away", minutes=2), *hits(900)], []),
+        ([*hits(630), retract("1"), *hits(900)], []),
+    ],
+)
+def test_power_plays(then, spans):
+    chart = chart_of([start(), play("1", "penalty", 600, minutes=2), *then])
+    assert [(span.start, span.end, span.team) for span in chart.power_plays] == spans
+    assert any("TOR penalty" in mark.play for mark in chart.swings) == bool(spans)
+
+
+def test_the_card_names_the_situation():
+    pulled = {"home_skaters": 6, "away_skaters": 4, "home_goalie": False, "away_goalie": True}
+    events = [play("1", "goal", 60, "away"), play("2", "penalty", 3500, "away", minutes=2)]
+    card = chart_of([start(), *events, play("3", "shot", 3530, **pulled)]).card
+    assert (card.clock, card.situation) == ("3rd 1:10 left", "TOR power play 1:30, TOR net empty")
+
+
+def test_a_viewer_who_joins_late_sees_the_right_scores():
+    goals = [play(str(n), "goal", 600 * n) for n in (1, 2)]
+    night = Night()
+    night.add(updates_of([start(), goals[0], *hits(700), goals[1], *hits(1300)])[2:])
+    chart = night.games["g"].chart
+    assert [goal.label for goal in chart.goals] == ["0-2"]
+    assert (steps(chart), chart.withdrawn) == ([1200], [])
+
+
+@settings(max_examples=20)
+@given(st.integers(), st.sampled_from(["regular", "playoff"]))
+def test_an_untidy_feed_draws_the_same_game_as_a_tidy_one(seed, game_type):
+    tidy = chart_of(simulate(1, seed=seed, game_type=game_type))
+    untidy = chart_of(simulate(1, seed=seed, game_type=game_type, corrections=True, clock_every=3))
+    standing = [goal for goal in untidy.goals if not goal.overturned]
+    assert [(g.time, g.label, g.player) for g in standing] == [
+        (g.time, g.label, g.player) for g in tidy.goals
+    ]
+    assert steps(untidy) == steps(tidy) == [goal.seconds for goal in tidy.goals]
+    assert untidy.periods == tidy.periods
+    times = [point.seconds for point in untidy.curve]
+    assert times == sorted(times)
+    assert len(times) < 4 * len(tidy.curve)
+
+
+def test_real_playoff_games_chart_to_their_result():
+    night = Night()
+    night.add(streamwp.replay(*real("tables/nhlscrapr-*")))
+    charts = {name: game.chart for name, game in night.games.items()}
+    for chart in charts.values():
+        card = chart.card
+        assert chart.goals[-1].label == f"{card.away_score}-{card.home_score}"
+        assert chart.curve[-1].home_win == card.spark[-1] == (card.home_score > card.away_score)
+        assert chart.curve[-1].seconds <= chart.periods[-1].end
+        assert chart.windows
+    triple = charts["2014030164"]
+    assert [period.name for period in triple.periods][3:] == ["OT", "2OT", "3OT"]
+    assert (triple.card.clock, triple.swings[0].time) == ("Final/3OT", "3OT 1:00")
+
+
+def test_a_shootout_has_a_step_for_each_attempt():
+    attempts = [
+        play(str(turn), "shootout_attempt", 4800, side, scored=side == "away")
+        for turn, side in enumerate(["home", "away"] * 2)
+    ]
+    chart = chart_of([start(), *attempts, END])
+    assert (chart.card.clock, chart.periods[-1].name, chart.goals) == ("Final/SO", "SO", [])
+    assert len({mark.seconds for mark in chart.swings}) == 4
+    assert {mark.play for mark in chart.swings} == {"TOR shootout miss", "MTL shootout goal"}

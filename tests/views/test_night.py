@@ -1,0 +1,67 @@
+import datetime
+import time
+
+import pytest
+from rich.console import Console
+
+from streamwp.views import night as night_module
+from streamwp.views.board import board
+from streamwp.views.night import MAX_FINISHED_GAMES, Night
+from tests.support.games import updates_of
+from tests.support.views import night_of, play, start
+
+
+def drawn(night, width=120, height=40):
+    console = Console(width=width, color_system=None)
+    with console.capture() as captured:
+        console.print(board(night, width, height))
+    return captured.get()
+
+
+def abandoned(name):
+    return [start(game=name), {"game": name, "id": "end", "type": "game_end", "abandoned": True}]
+
+
+def test_finished_games_make_way_but_live_ones_stay():
+    dropped = []
+    finished = [event for number in range(150) for event in abandoned(str(number))]
+    night = night_of([start(), play("1", "hit", 5), *finished], on_drop=dropped.append)
+    assert len(night.games) == MAX_FINISHED_GAMES + 1
+    assert [game.chart.card.game for game in dropped] == [str(number) for number in range(50)]
+    rows = drawn(night, height=10).splitlines()
+    assert "1st 19:55 left" in rows[1]
+    assert "95 more games" in rows[-1]
+
+
+def test_yesterdays_games_make_way_even_if_they_never_ended(monkeypatch):
+    night, tomorrow = night_of([start()]), time.time() + 86_400
+    monkeypatch.setattr(night_module.time, "time", lambda: tomorrow)
+    night.add(updates_of([start(game="next")]))
+    assert list(night.games) == ["next"]
+
+
+@pytest.mark.parametrize(
+    ("elapsed", "minutes", "warning"),
+    [(600, 2, ""), (600, 4, "No update for 4 min"), (1200, 18, ""), (1200, 30, "for 30 min")],
+)
+def test_silence_is_stale_unless_it_is_an_intermission(elapsed, minutes, warning):
+    seen = datetime.datetime.now(datetime.UTC) - datetime.timedelta(minutes=minutes)
+    events = [start(), play("1", "hit", 0, elapsed=elapsed, time=seen.isoformat())]
+    text = drawn(night_of(events, live=True))
+    assert warning in text
+    assert ("No update" in text) == bool(warning)
+    assert "No update" not in drawn(night_of(events))
+
+
+@pytest.mark.parametrize("width", [80, 120])
+def test_a_row_has_the_score_clock_situation_chances_and_last_swing(width):
+    events = [start(), play("1", "goal", 60), play("2", "penalty", 100, minutes=2)]
+    night = night_of(events)
+    card = night.games["g"].chart.card
+    _, row, _ = drawn(night, width).splitlines()
+    for part in ("MTL", "0-1", "1st 18:20", "MTL PP 2:00", "TOR goal", card.home_chance, "━"):
+        assert part in row
+
+
+def test_an_empty_board_says_so():
+    assert "Waiting" in drawn(Night())

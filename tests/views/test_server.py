@@ -1,0 +1,121 @@
+import asyncio
+import json
+import signal
+import socket
+from itertools import islice
+
+import httpx
+import psutil
+import pytest
+
+from streamwp.game.selection import EVERY_GAME
+from streamwp.messages.codec import encode
+from streamwp.sources.simulator import simulate
+from streamwp.views.web.update_log import UpdateLog
+from tests.support.commands import run
+from tests.support.games import updates_of
+from tests.support.kafka import until
+from tests.support.views import saved, send, server_events, serving
+
+EVENTS = list(simulate(3, seed=7, corrections=True))
+
+
+def as_json(events):
+    return [json.loads(encode(update)) for update in updates_of(events)]
+
+
+def client_of(server):
+    return httpx.Client(base_url=server.url, trust_env=False, timeout=60)
+
+
+def read(client, count, last_id=None, **query):
+    headers = {"Last-Event-ID": last_id} if last_id else {}
+    with client.stream("GET", "/api/updates", params=query, headers=headers) as response:
+        return list(islice(server_events(response), count))
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(saved(tmp_path_factory.mktemp("web") / "night.jsonl", EVENTS)) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    with client_of(server) as client:
+        until(lambda: client.get("/api/games").text.count('"final"') == 3)
+        yield client
+
+
+def test_it_listens_on_loopback_alone_and_only_reads(server, client):
+    connections = psutil.Process(server.pid).net_connections()
+    assert [c.laddr.ip for c in connections if c.status == "LISTEN"] == ["127.0.0.1"]
+    for path in ("/", "/api/games", "/api/chart", "/api/updates"):
+        for method in ("POST", "PUT", "PATCH", "DELETE"):
+            assert client.request(method, path).status_code == 405
+    assert "default-src 'none'" in client.get("/").headers["Content-Security-Policy"]
+    assert client.get("/%2e%2e/app.py").status_code == 404
+
+
+def test_json_endpoints(client):
+    board = client.get("/api/games").json()
+    assert board["games"] == ["sim-7-1", "sim-7-2", "sim-7-3"]
+    assert all(card["simulated"] for card in board["cards"])
+    chart = client.get("/api/chart", params={"game": "sim-7-2"}).json()
+    assert chart["card"] == board["cards"][1]
+    assert client.get("/api/chart?game=other").status_code == 404
+    assert client.get("/api/updates?from=then").status_code == 400
+    with client.stream("GET", "/api/games/stream") as response:
+        assert next(server_events(response))[2] == board
+
+
+def test_a_dropped_connection_resumes_with_no_gap_or_repeat(client):
+    expected = [update for update in as_json(EVENTS) if update["game"] == "sim-7-2"]
+    first = read(client, 100, game="sim-7-2")
+    rest = read(client, len(expected) - 100, first[-1][0], game="sim-7-2")
+    assert [data for _, _, data in first + rest] == expected
+
+
+@pytest.mark.parametrize("last_id", ["0badc0de.5", "nonsense"])
+def test_an_id_from_another_run_gets_a_reset_and_everything(client, last_id):
+    (_, name, _), (_, _, update) = read(client, 2, last_id)
+    assert (name, update) == ("reset", as_json(EVENTS[:1])[0])
+
+
+def test_a_taken_port_is_one_line(server):
+    result = run("serve", "-", "--port", httpx.URL(server.url).port, stdin="")
+    assert result.returncode == 1
+    assert "already in use" in result.stderr
+    assert len(result.stderr.splitlines()) == 1
+
+
+def test_a_client_that_never_reads_holds_up_neither_others_nor_ctrl_c():
+    events = list(simulate(40, seed=1))
+    with serving("-") as server, client_of(server) as client, socket.socket() as stuck:
+        stuck.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        stuck.connect(("127.0.0.1", client.base_url.port))
+        stuck.sendall(b"GET /api/updates HTTP/1.1\r\nHost: test\r\n\r\n")
+        send(server, events[:100])
+        read(client, 100)
+        with client.stream("GET", "/api/updates?from=now") as response:
+            send(server, events[100:])
+            received = [data for _, _, data in islice(server_events(response), len(events) - 100)]
+        assert received == as_json(events)[100:]
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == 130
+        assert server.stderr.read() == b""
+
+
+def test_a_client_that_falls_off_the_log_is_told():
+    updates = updates_of(EVENTS[:30])
+
+    async def fall_behind():
+        log = UpdateLog(capacity=10)
+        stream = log.follow(EVERY_GAME, None, from_now=True)
+        await anext(stream)
+        log.add(updates)
+        return await anext(stream), await anext(stream)
+
+    reset, held = asyncio.run(fall_behind())
+    assert reset.startswith(b"event: reset")
+    assert [line[6:] for line in held.splitlines()[1::3]] == list(map(encode, updates[-10:]))
