@@ -1,16 +1,19 @@
-"""Recorded games to the events topic."""
+"""Recorded games, and the live NHL feed, to the events topic."""
 
 import logging
+import zlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from streamwp.api.feed import live_events
 from streamwp.errors import StreamwpError
 from streamwp.game.selection import EVERY_GAME, Selection
 from streamwp.kafka.connection import connected
-from streamwp.kafka.publishing import RecentGames, by_partition
-from streamwp.kafka.records import write
+from streamwp.kafka.failures import persist
+from streamwp.kafka.publishing import RecentGames, by_partition, recent_events
+from streamwp.kafka.records import transact, write
 from streamwp.kafka.topics import open_topics
 from streamwp.settings import Settings
 from streamwp.sources.pacing import paced
@@ -64,3 +67,24 @@ async def publish_games(
     if suffix and len(games) > 1:
         summary += f", with {suffix} after each id"
     return f"{summary}; {repeated:,} games were there already" if repeated > 1 else summary
+
+
+async def publish_feed(settings: Settings, selection: Selection, record: Path | None) -> None:
+    """Send each change in the NHL feed as one transaction. A restart repeats nothing."""
+    # A restarted feed settles what it left half sent, and feeds of other games are left alone.
+    chosen = zlib.crc32(repr([sorted(selection.teams), sorted(selection.games)]).encode())
+
+    async def relay() -> None:
+        await cluster.knock()
+        topic = (await open_topics(cluster, "events"))["events"]
+        async with cluster.producer(
+            transactional_id=f"{settings.namespace}.feed.{chosen:08x}"
+        ) as producer:
+            sent = await recent_events(cluster, topic)
+            logger.info("following the NHL; %s has %d recent events", topic.name, len(sent))
+            batches = live_events(settings, selection=selection, record=record, already_sent=sent)
+            async for batch in batches:
+                await transact(producer, by_partition(topic, batch))
+
+    async with connected(settings) as cluster:
+        await persist(relay, f"Kafka at {settings.brokers}")

@@ -1,5 +1,7 @@
 """The Kafka worker, with its model, strengths and metrics."""
 
+import gc
+
 from streamwp.kafka.connection import connected
 from streamwp.kafka.metrics import serving
 from streamwp.kafka.worker import Worker
@@ -13,5 +15,8 @@ async def run_worker(settings: Settings) -> None:
     async with connected(settings) as cluster:
         strengths = load_strengths(settings.strengths)
         worker = Worker(cluster, load_model(settings), fingerprint(settings), strengths)
+        # The games held are many small objects with no cycles; scanning them often is time wasted.
+        gc.freeze()
+        gc.set_threshold(100_000)
         with serving(worker.metrics, settings.metrics_host, settings.metrics_port):
             await worker.run()

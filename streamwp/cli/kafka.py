@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Coroutine
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -65,7 +66,7 @@ def publish(
     from streamwp.api.publish import publish_games
 
     suffix = f"-{secrets.token_hex(3)}" if fresh else ""
-    selection = Selection(teams or (), games or ())
+    selection = Selection(teams, games)
     with reporting_problems() as report, progress_bar("Publishing") as progress:
         sending = publish_games(
             sources,
@@ -79,6 +80,25 @@ def publish(
         summary = asyncio.run(sending)
         if fresh or sys.stderr.isatty():
             say(summary)
+
+
+@commands.command()
+def feed(
+    brokers: options.Brokers = None,
+    namespace: options.Namespace = None,
+    nhl_url: options.NhlUrl = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also save the responses, for replay.")
+    ] = None,
+    teams: options.Teams = None,
+    games: options.Games = None,
+    config: options.Config = None,
+) -> None:
+    """Send the live NHL feed to the events topic, day after day."""
+    settings = load_settings(config, brokers=brokers, namespace=namespace, nhl_url=nhl_url)
+    from streamwp.api.publish import publish_feed
+
+    _serve(publish_feed(settings, Selection(teams, games), record), settings)
 
 
 def _serve(service: Coroutine[Any, Any, None], settings: Settings) -> None:

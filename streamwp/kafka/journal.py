@@ -28,7 +28,7 @@ class GameLog(Struct, array_like=True):
     """What rebuilds one game. `heard` is record time, and `ended` an input offset."""
 
     events: list[bytes] = []
-    strengths: dict[datetime.date, Strengths] = {}
+    strengths: dict[datetime.date, Strengths | None] = {}
     heard: int = 0
     ended: int = 0
 

@@ -27,6 +27,7 @@ from streamwp.models.base import Model
 from streamwp.settings import Settings
 from streamwp.strengths.file import Strengths
 from streamwp.strengths.matchup import Matchup
+from streamwp.strengths.pregame import average_matchup
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ class Scoring(Struct, frozen=True):
 
     model: Model
     fingerprint: str
-    strengths_for: Callable[[datetime.date], Strengths]
+    strengths_for: Callable[[datetime.date], Strengths | None]
 
 
 class Output(Struct):
@@ -54,7 +55,7 @@ class Output(Struct):
 
 
 class _Held(Struct):
-    strengths: dict[datetime.date, Strengths] = {}
+    strengths: dict[datetime.date, Strengths | None] = {}
     heard: int = 0
     ended: int = 0
     size: int = 0
@@ -182,7 +183,8 @@ class Partition:
         if start.date not in pinned:
             pinned[start.date] = self._scoring.strengths_for(start.date)
             self._changed[start.game].strengths[start.date] = pinned[start.date]
-        return pinned[start.date].matchup(start)
+        strengths = pinned[start.date]
+        return strengths.matchup(start) if strengths else average_matchup(start)
 
     def _limit_finished(self) -> None:
         while len(self._finished) > self._settings.max_finished_games:

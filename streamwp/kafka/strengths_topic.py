@@ -3,14 +3,11 @@
 import asyncio
 import datetime
 import logging
-from bisect import bisect_left
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from operator import attrgetter
 
 import msgspec
 from aiokafka import AIOKafkaConsumer, ConsumerRecord
-from msgspec.structs import replace
 
 from streamwp.kafka.connection import Cluster
 from streamwp.kafka.records import write
@@ -33,10 +30,8 @@ class CurrentStrengths:
     def __init__(self, own: Strengths) -> None:
         self._own = self._published = own
 
-    def for_date(self, date: datetime.date) -> Strengths:
-        strengths = self._published if self._published.days[0].date < date else self._own
-        known = max(1, bisect_left(strengths.days, date, key=attrgetter("date")))
-        return replace(strengths, days=strengths.days[known - 1 : known])
+    def for_date(self, date: datetime.date) -> Strengths | None:
+        return self._published.for_date(date) or self._own.for_date(date)
 
     @asynccontextmanager
     async def following(self, cluster: Cluster, topic: Topic) -> AsyncIterator[asyncio.Task[None]]:

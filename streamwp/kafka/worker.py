@@ -57,7 +57,8 @@ class Worker:
                     listener.dealt.clear()
                     await self._check(member, topics, follower)
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(listener.dealt.wait(), _CHECK_SECONDS)
+                        async with asyncio.timeout(_CHECK_SECONDS):
+                            await listener.dealt.wait()
             except asyncio.CancelledError:
                 await asyncio.gather(*(lane.stop(commit=True) for lane in self._lanes.values()))
                 await briefly(self._report_offsets(member))
