@@ -83,9 +83,8 @@ def game_type_of(game: str) -> GameType | None:
 def report_unknown_plays(source: str, kinds: Counter[str]) -> None:
     if kinds:
         listed = ", ".join(f"{kind[:40]} ({count})" for kind, count in kinds.most_common(5))
-        logger.warning(
-            "%s: skipped %d unknown or incomplete plays: %s", source, kinds.total(), listed
-        )
+        others = f" and others ({kinds.total()} in all)" if len(kinds) > 5 else ""
+        logger.warning("%s: unknown or incomplete plays skipped: %s%s", source, listed, others)
 
 
 def report_skipped(game: str, reason: str = "an exhibition, played under other rules") -> None:

@@ -23,6 +23,8 @@ COUNTED_GRACE_SECONDS = 300
 RETURN_SECONDS = 10
 # A period that loses over half of its plays, and more than this many, has been gutted.
 GUTTED_PLAYS = 3
+# A response that is shorter by more than this is believed only if it stays so.
+THINNED_PLAYS = 20
 
 
 class Setting(Struct, frozen=True):
@@ -54,7 +56,7 @@ class Follower:
 
     def see(self, snapshot: Snapshot, now: float, setting: Setting | None = None) -> list[Event]:
         """What has changed. Seeing a snapshot again, later, gives up on what is still missing."""
-        if self._is_gutted(snapshot):
+        if self.is_gutted(snapshot):
             return []
         self._had_roster = snapshot.has_roster
         events = self._changed([self._start(snapshot, setting)])
@@ -74,7 +76,7 @@ class Follower:
         seen = datetime.datetime.fromtimestamp(now, datetime.UTC).isoformat(timespec="milliseconds")
         return [replace(event, time=seen) for event in events]
 
-    def _is_gutted(self, snapshot: Snapshot) -> bool:
+    def is_gutted(self, snapshot: Snapshot) -> bool:
         had = Counter(play.period for play in self.standing.values() if isinstance(play, Play))
         if not snapshot.plays:
             called_off = snapshot.end and snapshot.end.abandoned
@@ -133,9 +135,12 @@ class Follower:
                 return COUNTED_GRACE_SECONDS
             displaced = any(type(self.standing.get(goal.id)) is not Goal for goal in goals)
             return 0 if displaced or snapshot.is_final else GRACE_SECONDS
-        # A response that merely stops short is probably an old one from a cache.
-        stops_short = not isinstance(event, Play) or moment(event) > snapshot.last_play
-        return GRACE_SECONDS if stops_short and not snapshot.is_final else 0
+        # A response that stops short is probably an old one from a cache.
+        last = (snapshot.last_play, (plays[-1].order or 0) if plays else 0)
+        stops_short = not isinstance(event, Play) or (moment(event), event.order or 0) > last
+        thinned = len(self.standing) - len(plays) > THINNED_PLAYS
+        in_doubt = thinned or snapshot.problems or (stops_short and not snapshot.is_final)
+        return GRACE_SECONDS if in_doubt else 0
 
     def _clock(self, snapshot: Snapshot) -> list[Clock]:
         """The clock is news when it is ahead of the plays, or when the last one sent was."""

@@ -22,7 +22,7 @@ from streamwp.sources.nhl.responses import CALLED_OFF, game_path
 from streamwp.sources.nhl.schedule import ScheduledGame
 from streamwp.sources.nhl.scout import Scout
 from streamwp.sources.nhl.snapshot import Snapshot
-from streamwp.sources.plays import END_ID, GAME_ID, report_skipped
+from streamwp.sources.plays import END_ID, GAME_ID, report_skipped, report_unknown_plays
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,9 @@ SCHEDULE_WAIT = 30
 WARM_UP_CEILING = 15
 FAILURE_CEILING = 60
 QUIET_CEILING = 600
-FORGOTTEN_AFTER = 6 * 3600
+# How long a game is kept once it is neither listed nor changing.
+KEPT_IF_OVER = 6 * 3600
+KEPT_IF_OPEN = 72 * 3600
 
 
 @dataclass
@@ -54,6 +56,9 @@ class _Game:
     content: bytes = b""
     wanted_at: float = 0
     revision: int = 0
+
+    def is_stale(self, now: float) -> bool:
+        return now - self.wanted_at > (KEPT_IF_OVER if self.follower.is_over else KEPT_IF_OPEN)
 
 
 class LiveFeed:
@@ -104,7 +109,7 @@ class LiveFeed:
         for id, events in sent.items():
             revision = max(event.revision for event in events)
             game = _Game(Follower(events), wanted_at=now, revision=revision)
-            recent = now - revision / 1000 < FORGOTTEN_AFTER
+            recent = now - revision / 1000 < KEPT_IF_OVER
             ours = revision and (recent or not game.follower.is_over)
             (self._games if ours and not self._selection.games else self._resting)[id] = game
         for id in sorted(self._selection.games):
@@ -149,7 +154,7 @@ class LiveFeed:
     def _forget(self, now: float) -> None:
         """Of games long quiet, only abandoned ones are remembered, since they may resume."""
         for games in (self._games, self._resting):
-            for id in [id for id, g in games.items() if now - g.wanted_at > FORGOTTEN_AFTER]:
+            for id in [id for id, g in games.items() if g.is_stale(now)]:
                 game = games.pop(id)
                 self._warnings.pop(f"game {id}", None)
                 end = game.follower.standing.get(END_ID)
@@ -169,10 +174,12 @@ class LiveFeed:
         if isinstance(snapshot, str) or not self._selection.includes(*snapshot.fixture):
             del self._games[id]
             return []
-        self._warn(f"game {id}", "; ".join(f"play {n}: {e}" for n, e in snapshot.problems[:3]))
+        self._warn(f"game {id}", _problem(game, snapshot))
         if game.setting is None:
             game.setting = await self._scout.setting(snapshot, now)
         events = game.follower.see(snapshot, now, game.setting)
+        if snapshot.end and any(type(event) is GameEnd for event in events):
+            report_unknown_plays(f"game {id}", snapshot.unknown)
         changed, game.content = reply.content != game.content, reply.content
         if changed:
             game.wanted_at = now
@@ -203,6 +210,12 @@ def _read_game(id: str, content: bytes) -> Snapshot | str:
     if isinstance(snapshot, Snapshot) and snapshot.start.game != id:
         raise StreamwpError(f"it is for game {snapshot.start.game}")
     return snapshot
+
+
+def _problem(game: _Game, snapshot: Snapshot) -> str:
+    if game.follower.is_gutted(snapshot):
+        return "ignoring a response that has lost its plays"
+    return "; ".join(f"play {number}: {error}" for number, error in snapshot.problems[:3])
 
 
 def _ceiling(game: _Game, snapshot: Snapshot, now: float) -> float:

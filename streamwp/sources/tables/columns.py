@@ -46,22 +46,31 @@ def identify(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame:
 
 
 def number_games(frame: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    """Bring each game's rows together under `part`. One that opens twice is there twice."""
+    """Bring each game's rows together under `part`. One that opens twice is there twice.
+
+    A goal's row that is repeated is dropped.
+    """
     opens = layout.opens_game.fill_null(False)
     version = opens.cum_sum().over("game_key").clip(lower_bound=1)
-    return (
+    frame = (
         frame.with_columns(opens_game=opens, part=version)
         .with_columns(part=pl.col("row").first().over("game_key", "part"))
         .sort("part", maintain_order=True)
         .with_columns(position=pl.int_range(1, pl.len() + 1).over("part"))
     )
+    goals = frame.filter(pl.col("event_type") == "goal", ~_in_shootout(layout))
+    same = pl.struct(
+        "part", "description", *(layout.required[c] for c in ("period", "time", "team"))
+    )
+    repeats = goals.filter(~same.is_first_distinct())["row"]
+    return frame.filter(~pl.col("row").is_in(repeats.to_list())) if len(repeats) else frame
 
 
 def event_lines(plays: pl.DataFrame, layout: Layout) -> list[bytes]:
     """Each play as JSON, with the fields of every type. The decoder drops those it lacks."""
     kind, team = pl.col("event_type"), pl.col("team_code")
     period = _whole(number(layout.required["period"]))
-    shootout = (period == SHOOTOUT_PERIOD) & (pl.col("game_key").str.slice(4, 2) != "03")
+    shootout = _in_shootout(layout)
     attempt = shootout & kind.is_in(["goal", "shot", "miss"])
     # A resumed game opens with the goals that it kept, which have no time.
     untimed = pl.col(layout.required["time"]).is_null() | (layout.elapsed < 0)
@@ -99,6 +108,11 @@ def event_lines(plays: pl.DataFrame, layout: Layout) -> list[bytes]:
     )
     # Whole seconds become integers, as every other source gives them.
     return text.getvalue().replace(b".0}\n", b"}\n").split(b"\n")
+
+
+def _in_shootout(layout: Layout) -> pl.Expr:
+    playoff = pl.col("game_key").str.slice(4, 2) == "03"
+    return (number(layout.required["period"]) == SHOOTOUT_PERIOD) & ~playoff
 
 
 def _whole(value: pl.Expr) -> pl.Expr:

@@ -6,6 +6,7 @@ from datetime import date
 
 import polars as pl
 
+from streamwp.errors import StreamwpError
 from streamwp.game.rules import PERIOD_SECONDS
 from streamwp.sources.csv_table import column_key, number
 from streamwp.sources.dates import SPREADSHEET_EPOCH
@@ -49,7 +50,15 @@ class Layout:
 
 
 def layout_for(keys: Collection[str]) -> Layout | None:
-    return next((each for each in LAYOUTS if all(c in keys for c in each.required.values())), None)
+    """The format that has these columns. Raises StreamwpError if one nearly does."""
+    missing = {each.name: [c for c in each.required.values() if c not in keys] for each in LAYOUTS}
+    nearest = min(LAYOUTS, key=lambda each: len(missing[each.name]))
+    lacking = missing[nearest.name]
+    if 0 < len(lacking) <= 2:
+        raise StreamwpError(
+            f"looks like a {nearest.name} table, but has no column {' or '.join(lacking)}"
+        )
+    return None if lacking else nearest
 
 
 def _required(**columns: str) -> dict[str, str]:

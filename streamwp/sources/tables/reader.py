@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -36,26 +35,30 @@ class TableReader:
         self._layout = layout
         self._source = source
         self._selection = selection
+        # The columns without which a row belongs to no game, by what they are made from.
+        self._placing = {"date": "parsed_date", "game": "game_key", "home": "home_code"}
+        self._placing |= {"away": "away_code", "kind": layout.required["kind"]}
         self._seen: set[str] = set()
         self._unknown: Counter[str] = Counter()
 
     def games(self, frames: Iterable[pl.DataFrame]) -> Iterator[list[Record]]:
         """Each game's records, and each row that belongs to no game."""
         layout = self._layout
-        unfinished: list[pl.DataFrame] = []
+        held = pl.DataFrame()
         for dated in with_dates(frames, layout.required["date"], epoch=layout.epoch):
+            if not held.is_empty():
+                # The last game may go on in this frame.
+                runs = held["game_key"].rle()
+                going_on = runs[-1]["len"] if runs[-1]["len"] <= MAX_IDS_PER_GAME else 0
+                yield from self._whole_games(held.head(held.height - going_on))
+                held = held.tail(going_on)
             frame = identify(dated, layout)
-            needed = ("game_key", "parsed_date", "home_code", "away_code", layout.required["kind"])
-            placed = pl.all_horizontal(pl.col(*needed).is_not_null())
+            placed = pl.all_horizontal(pl.col(*self._placing.values()).is_not_null())
             for row in frame.filter(~placed).iter_rows(named=True):
-                yield [self._record(StreamwpError(self._unplaced(row)), row["row"])]
-            frame = pl.concat([*unfinished, frame.filter(placed)], how="diagonal")
-            # The last game may go on in the next frame.
-            last = (pl.col("game_key") == pl.col("game_key").last()).fill_null(False)
-            held = frame.filter(last)
-            unfinished = [held] if held.height <= MAX_IDS_PER_GAME else []
-            yield from self._whole_games(frame.filter(~last) if unfinished else frame)
-        yield from chain.from_iterable(map(self._whole_games, unfinished))
+                meaning = next(key for key, name in self._placing.items() if row[name] is None)
+                yield [self._record(StreamwpError(self._bad_cell(meaning, row)), row["row"])]
+            held = pl.concat([held, frame.filter(placed)], how="diagonal")
+        yield from self._whole_games(held)
         report_unknown_plays(self._source, self._unknown)
         if not self._seen:
             logger.warning("%s: the table holds no games", self._source)
@@ -124,11 +127,6 @@ class TableReader:
 
     def _record(self, error: StreamwpError, row: int) -> Record:
         return Record(error, self._source, "row", row)
-
-    def _unplaced(self, row: dict[str, Any]) -> str:
-        found = {"date": "parsed_date", "game": "game_key", "home": "home_code"}
-        found |= {"away": "away_code", "kind": self._layout.required["kind"]}
-        return self._bad_cell(next(key for key, name in found.items() if row[name] is None), row)
 
     def _explain(self, error: RejectedEventError, row: dict[str, Any]) -> StreamwpError:
         """Name the table's own cell, where the fault is in one."""
