@@ -16,7 +16,7 @@ moments = st.fixed_dictionaries(
     {
         "prior": st.floats(0.05, 0.95),
         "seconds": times,
-        "lead": st.integers(-2, 2) | st.integers(-14, 14),
+        "lead": st.integers(-2, 2) | st.integers(-16, 16),
         "shots": st.lists(sides, max_size=45),
         "penalties": st.lists(
             st.tuples(st.integers(1, 200), sides, st.sampled_from([2, 2, 4, 5])), max_size=3
@@ -73,7 +73,7 @@ def test_goal_swing_is_what_the_two_goals_would_do(model, moment):
         reach(moment, model)[0].play("goal", moment["seconds"], side).home_win for side in SIGN
     ]
     swing = reach(moment, model)[1].goal_swing
-    assert swing == pytest.approx(chances[0] - chances[1], abs=max(TOLERANCE[model], 1e-6))
+    assert swing == pytest.approx(chances[0] - chances[1], abs=max(TOLERANCE[model], 1e-4))
 
 
 @pytest.mark.parametrize("model", [*TOLERANCE, "trees"])

@@ -5,6 +5,9 @@ from bisect import bisect_right
 
 from streamwp.models.chain.tables import KNOTS, TABLE_LEAD, Floats
 
+# Larger leads count as this one, which leaves room in the table for its neighbours.
+MAX_LEAD = TABLE_LEAD - 2
+
 # The chances of a regulation win and of a tie at the near knot, each with its change to the far.
 Line = tuple[float, float, float, float]
 
@@ -24,7 +27,7 @@ class Cell:
         """`tables` is two tables, and how much of the second to mix into the first."""
         knot = bisect_right(KNOTS, math.ceil(left) - 1) - 1
         self.near, self.far, self.lead, self.pulled = KNOTS[knot], KNOTS[knot + 1], lead, pulled
-        column = min(max(lead, 2 - TABLE_LEAD), TABLE_LEAD - 2) + TABLE_LEAD
+        column = min(max(lead, -MAX_LEAD), MAX_LEAD) + TABLE_LEAD
         part = slice(knot, knot + 2), slice(1 + pulled), slice(column - 2, column + 3)
         first, second, share = tables
         # Flat copies, because NumPy is slow to set up arithmetic on small strided arrays.

@@ -8,7 +8,7 @@ from streamwp.game.penalty_box import Spell
 from streamwp.game.rules import REGULATION_SECONDS, SHORT_OVERTIME_SECONDS, Rules
 from streamwp.game.state import GameState
 from streamwp.models.base import Forecast
-from streamwp.models.chain.cell import Cell, Line
+from streamwp.models.chain.cell import MAX_LEAD, Cell, Line
 from streamwp.models.chain.overtime import Overtime, shootout_home_win
 from streamwp.models.chain.power_play import PowerPlays
 from streamwp.models.chain.rates import REFERENCE_GOALS, Rates
@@ -78,12 +78,14 @@ class ChainForecaster:
 
     def _in_regulation(self, state: GameState) -> Forecast:
         left, cell = REGULATION_SECONDS - state.seconds, self._cell
-        lead, pulled = state.lead, state.goalie_pulled
+        lead, pulled, spells = state.lead, state.goalie_pulled, state.spells
+        if not -MAX_LEAD < lead < MAX_LEAD:
+            pulled, spells = False, ()
         if not (cell.near < left <= cell.far and lead == cell.lead and pulled == cell.pulled):
             self._cell = cell = Cell(self._tables, left, lead, pulled)
         ahead = (left - cell.near) / (cell.far - cell.near)
         lines, now = cell.lines, state.seconds
-        spells = if_home = if_away = state.spells
+        if_home = if_away = spells
         if spells:
             if_home, if_away = state.spells_after_goal("home"), state.spells_after_goal("away")
 
@@ -117,7 +119,8 @@ class ChainForecaster:
             share = min(worth / down, _MAX_SHARE_OF_GOAL)
             win, tie = win + share * win_down, tie + share * tie_down
         if spells[-1].until > REGULATION_SECONDS:
-            overtime_win = self._overtime.chances(spells=spells)[0]
+            carried_over = self._overtime.chances(spells=spells)[0] - overtime_win
+            overtime_win += carried_over * (1 - FLOOR / tie)  # The floor is not a real tie.
         return win + tie * overtime_win, win, tie
 
     def _after_regulation(self, state: GameState) -> Forecast:

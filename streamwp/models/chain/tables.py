@@ -20,7 +20,7 @@ KNOTS = (
 # The log of the home team's scoring rate over the away team's.
 _POSITIVE_TILTS = (0.2, 0.4, 0.6, 0.9, 1.3, 2.0, 3.0, 4.5)
 TILTS = (*(-tilt for tilt in reversed(_POSITIVE_TILTS)), 0.0, *_POSITIVE_TILTS)
-TABLE_LEAD = 12
+TABLE_LEAD = 15
 # No result of an unfinished game is less likely than this.
 FLOOR = 1e-6
 

@@ -60,7 +60,7 @@ def new_classifier(name: str, *, for_window: bool = False) -> Classifier:
     if name == "hoeffding":
         return _Hoeffding(window_tree().classifier if for_window else HoeffdingTreeClassifier())
     try:
-        from sklearn import naive_bayes, pipeline, preprocessing, svm, tree
+        from sklearn import multiclass, naive_bayes, pipeline, preprocessing, svm, tree
     except ImportError:
         raise StreamwpError(f"{name} needs scikit-learn: pip install '.[thesis]'") from None
     if name == "random-tree":
@@ -69,7 +69,7 @@ def new_classifier(name: str, *, for_window: bool = False) -> Classifier:
     elif name == "naive-bayes":
         estimator = naive_bayes.GaussianNB()
     else:
-        estimator = pipeline.make_pipeline(
-            preprocessing.StandardScaler(), svm.LinearSVC(dual=False)
-        )
+        # Weka's SMO: a linear kernel on scaled variables, for each pair of classes.
+        pairwise = multiclass.OneVsOneClassifier(svm.LinearSVC(dual=False))
+        estimator = pipeline.make_pipeline(preprocessing.StandardScaler(), pairwise)
     return _ScikitLearn(estimator)

@@ -1,7 +1,7 @@
 """The thesis's four models. None of them knows the teams, the rules or the manpower."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from streamwp.game.rules import Rules
 from streamwp.game.state import GameState
@@ -53,8 +53,13 @@ def wpl(name: str, history: History, classifier: str) -> ThesisModel:
     fitted = new_classifier(classifier)
     rows = history.sample(_TRAINING_ROWS)
     fitted.learn([(rules.level_variables(row), rules.level(row)) for row, _ in rows])
+
+    @lru_cache(maxsize=50_000)  # The variables take few values, and some classifiers are slow.
+    def classify(*variables: tuple[str, float]) -> float:
+        return fitted.classify([dict(variables)])[0]
+
     return ThesisModel(
-        name, partial(_EachMoment, lambda row: fitted.classify([rules.level_variables(row)])[0])
+        name, partial(_EachMoment, lambda row: classify(*rules.level_variables(row).items()))
     )
 
 

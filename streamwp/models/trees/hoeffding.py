@@ -11,7 +11,8 @@ from river.tree import HoeffdingTreeClassifier
 from streamwp.models.history import Features, History
 from streamwp.models.trees.pair import Row
 
-HISTORY_ROWS = 12_000
+_GROWING_ROWS = _COUNTING_ROWS = 8_000
+_COUNTING_WEIGHT = 10
 _SMOOTHING = 0.001
 
 
@@ -19,14 +20,14 @@ class HoeffdingTree:
     def __init__(self, classifier: HoeffdingTreeClassifier) -> None:
         self.classifier = classifier
 
-    def learn(self, rows: Sequence[Row]) -> None:
+    def learn(self, rows: Sequence[Row], weight: float = 1.0) -> None:
         """A label is a chance of a home win, learned as a win and a loss with those weights."""
         learn_one = self.classifier.learn_one
         for features, chance in rows:
             if chance > 0:
-                learn_one(features, True, w=chance)
+                learn_one(features, True, w=weight * chance)
             if chance < 1:
-                learn_one(features, False, w=1 - chance)
+                learn_one(features, False, w=weight * (1 - chance))
 
     def home_win(self, features: Features) -> float:
         share = self.classifier.predict_proba_one(features).get(True, 0.0)
@@ -46,8 +47,15 @@ def window_tree() -> HoeffdingTree:
 
 
 def history_tree(history: History) -> HoeffdingTree:
+    """Grown first, then fixed in shape and filled with real counts.
+
+    A new leaf starts from counts that river estimates with normal curves, which can be far out.
+    """
     tree = HoeffdingTree(
-        HoeffdingTreeClassifier(grace_period=100, delta=0.05, tau=0.05, leaf_prediction="mc")
+        HoeffdingTreeClassifier(grace_period=100, delta=0.05, tau=0.07, leaf_prediction="mc")
     )
-    tree.learn(history.sample(HISTORY_ROWS))
+    rows = history.sample(_GROWING_ROWS + _COUNTING_ROWS)
+    tree.learn(rows[:_GROWING_ROWS])
+    tree.classifier.mutate({"grace_period": 10**9})
+    tree.learn(rows[_GROWING_ROWS:], _COUNTING_WEIGHT)
     return tree
