@@ -1,9 +1,8 @@
 """Results from any mix of results tables, play-by-play and NHL seasons, each game once."""
 
-import datetime
 import shutil
 import tempfile
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import ExitStack
 from operator import attrgetter
 from pathlib import Path
@@ -11,10 +10,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from streamwp.errors import StreamwpError
-from streamwp.game.rules import rules_for, season_on
+from streamwp.game.rules import season_on
 from streamwp.game.teams import franchise
+from streamwp.sources.paths import STANDARD_INPUT, expand
 from streamwp.sources.results_table import read_results_table
 from streamwp.strengths.results import Result, are_nhl_teams, is_nhl_team, teams_of
+
+Progress = Callable[[float, float], None]
 
 MAX_TEAMS = 1000
 
@@ -22,19 +24,20 @@ MAX_TEAMS = 1000
 def read_results(
     sources: Iterable[str | Path],
     nhl_url: str,
-    progress: Callable[[float, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[Result]:
     """Games in order of date, played or not. The first fault raises a StreamwpError.
 
     Tables may not repeat a game. Other sources add their games, and shot counts to known ones.
     """
     listed: list[Result] = []
-    others: list[str | Path] = []
+    others: list[str] = []
     with ExitStack() as copies:
-        for name, path in _files(sources, copies):
+        for name in (name for source in sources for name in expand(str(source))):
+            path = _readable(name, copies)
             table = read_results_table(path, name) if path.is_file() else None
             if table is None:
-                others.append(path if path.exists() else name)
+                others.append(str(path) if path.is_file() else name)
             else:
                 listed += table
         extra = _read_others(others, nhl_url, progress) if others else []
@@ -43,33 +46,33 @@ def read_results(
     if len(teams) > MAX_TEAMS:
         raise StreamwpError(f"there are {len(teams):,} teams, and the limit is {MAX_TEAMS:,}")
     if are_nhl_teams(teams):
-        _refuse_ties(results)
+        _refuse_placeholders(results)
     return sorted(results, key=attrgetter("date"))
 
 
-def _files(sources: Iterable[str | Path], copies: ExitStack) -> Iterator[tuple[str, Path]]:
-    """Each source's name and path. A pipe is copied, since two readers may have to look at it."""
-    for name in map(str, sources):
-        path = Path("/dev/stdin" if name == "-" else name)
-        if tables := sorted(path.glob("*.csv*")):
-            yield from ((str(file), file) for file in sorted({*tables, *path.iterdir()}))
-        elif path.is_fifo() or name == "-":
-            copy = Path(copies.enter_context(tempfile.TemporaryDirectory()), path.name)
-            with path.open("rb") as pipe, copy.open("wb") as file:
-                shutil.copyfileobj(pipe, file)
-            yield str(path), copy
-        else:
-            yield name, path
+def _readable(name: str, copies: ExitStack) -> Path:
+    """A pipe is copied, since two readers may have to look at it."""
+    path = Path("/dev/stdin" if name == STANDARD_INPUT else name)
+    if name != STANDARD_INPUT and not path.is_fifo():
+        return path
+    copy = Path(copies.enter_context(tempfile.TemporaryDirectory()), "input")
+    with path.open("rb") as pipe, copy.open("wb") as file:
+        shutil.copyfileobj(pipe, file)
+    return copy
 
 
-def _read_others(
-    sources: list[str | Path], nhl_url: str, progress: Callable[[float, float], None] | None
-) -> list[Result]:
+def _read_others(names: list[str], nhl_url: str, progress: Progress | None) -> list[Result]:
     # Imported here, so that a fit from tables does not wait for them.
     from streamwp.sources.reading import read_sources
+    from streamwp.sources.results_nhl import is_season, season_results
     from streamwp.sources.results_plays import results_of_plays
 
-    return results_of_plays(read_sources(sources, nhl_url=nhl_url, progress=progress))
+    seasons = [name for name in names if is_season(name)]
+    plays = [name for name in names if name not in seasons]
+    return [
+        *(result for name in seasons for result in season_results(name, nhl_url, progress)),
+        *results_of_plays(read_sources(plays, nhl_url=nhl_url, progress=progress)),
+    ]
 
 
 def _merge(listed: list[Result], extra: list[Result]) -> list[Result]:
@@ -100,16 +103,11 @@ def _merge(listed: list[Result], extra: list[Result]) -> list[Result]:
     return games
 
 
-def _refuse_ties(results: list[Result]) -> None:
+def _refuse_placeholders(results: list[Result]) -> None:
     """Some tables write 0-0 for a game that is yet to be played."""
     for result in results:
-        level = result.score and result.score[0] == result.score[1]
-        if level and result.overtime is not None and _must_have_winner(result.date):
+        if result.score == (0, 0) and result.overtime is False:
             raise StreamwpError(
-                f"{result.place}: an NHL game cannot end level; count the deciding goal,"
-                " or leave both scores empty if it has not been played"
+                f"{result.place}: an NHL game cannot end 0-0 in regulation;"
+                " leave both scores empty if it has not been played"
             )
-
-
-def _must_have_winner(date: datetime.date) -> bool:
-    return not rules_for(season_on(date), "regular").allows_tie

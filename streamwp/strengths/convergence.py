@@ -6,25 +6,17 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from arviz_stats.base import array_stats
+from arviz_stats.base.array import array_stats
 
 from streamwp.errors import StreamwpError
 from streamwp.strengths.gibbs import Chains
 from streamwp.strengths.model import Array, Posterior
+from streamwp.strengths.recipe import Sampling
 
 Progress = Callable[[float, float], None]
 
 MAX_R_HAT = 1.01
 WARM_UP = 50
-
-
-class Sampling(NamedTuple):
-    """`ess` is the smallest effective sample size to reach, within `max_draws` for each chain."""
-
-    chains: int = 4
-    seed: int = 0
-    ess: int = 1000
-    max_draws: int = 50_000
 
 
 class Sample(NamedTuple):
@@ -48,7 +40,8 @@ def sample(posterior: Posterior, sampling: Sampling, progress: Progress | None =
                 if progress:
                     progress(len(draws), wanted)
         kept = np.stack(draws[max(WARM_UP, len(draws) // 10) :], axis=-1)
-        ess, r_hat = float(array_stats.ess(kept).min()), float(array_stats.rhat(kept).max())
+        ess = float(array_stats.ess(kept).min())  # type: ignore[no-untyped-call]
+        r_hat = float(array_stats.rhat(kept).max())  # type: ignore[no-untyped-call]
         if ess >= sampling.ess and r_hat <= MAX_R_HAT:
             return Sample(kept.reshape(len(kept), -1), ess, r_hat)
         if wanted == sampling.max_draws:

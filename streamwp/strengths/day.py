@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Rates = tuple[Annotated[float, Meta(ge=0, le=1e9)], ...]
+Rates = tuple[Annotated[float, Meta(ge=0, le=2000)], ...]
 
 
 class Day(Struct, frozen=True, gc=False, array_like=True):

@@ -2,6 +2,7 @@
 
 import datetime
 from bisect import bisect_left
+from difflib import get_close_matches
 from itertools import pairwise
 from operator import attrgetter
 from typing import Annotated, Literal
@@ -9,12 +10,14 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from streamwp.errors import StreamwpError
 from streamwp.game.teams import franchise
 from streamwp.messages.events import GameStart
 from streamwp.strengths.day import Day, Rates
 from streamwp.strengths.matchup import Matchup
 from streamwp.strengths.pregame import average_matchup, rated_matchup
 from streamwp.strengths.recipe import Recipe
+from streamwp.strengths.results import Result, are_nhl_teams
 
 Index = Annotated[int, Meta(ge=0)]
 Amount = Annotated[float, Meta(ge=0, le=1e9)]
@@ -33,15 +36,15 @@ class Pairing(Struct, frozen=True, gc=False, array_like=True):
 class Fit(Struct, frozen=True, kw_only=True):
     """The posterior on the last day, and the totals from which later results carry on.
 
-    A draw holds every offense, every defense, then the home advantages. `overtime` is the share
-    of games that went past regulation, or None in a sport without overtime.
+    A draw holds every offense, every defense, then the home advantages. `overtimes` counts the
+    games that went past regulation.
     """
 
     games: Annotated[int, Meta(gt=0)]
-    overtime: Annotated[float, Meta(ge=0, le=1)] | None
+    overtimes: Index
     ess: float
     r_hat: float
-    draws: Annotated[tuple[Rates, ...], Meta(min_length=1)]
+    draws: Annotated[tuple[Rates, ...], Meta(min_length=2)]
     pairings: tuple[Pairing, ...]
 
 
@@ -72,6 +75,11 @@ class Strengths(Struct, frozen=True, kw_only=True):
         """The last day of results."""
         return self.days[-1].date
 
+    @property
+    def is_hockey(self) -> bool:
+        """Whether a level game goes to overtime, where other sports have a draw."""
+        return are_nhl_teams(self.teams) or bool(self.fit and self.fit.overtimes)
+
     def day_before(self, date: datetime.date) -> Day | None:
         earlier = bisect_left(self.days, date, key=attrgetter("date"))
         return self.days[earlier - 1] if earlier else None
@@ -79,13 +87,27 @@ class Strengths(Struct, frozen=True, kw_only=True):
     def for_date(self, date: datetime.date) -> "Strengths | None":
         """The least that gives the same matchups on this date; None if no day is before it."""
         day = self.day_before(date)
-        return day and replace(self, days=(day,), fit=None)
+        return replace(self, days=(day,), fit=None) if day else None
 
     def number(self, name: str) -> int | None:
         """A team's place in `teams`, however its name is spelled."""
         names = list(map(franchise, self.teams))
         team = franchise(name)
         return names.index(team) if team in names else None
+
+    def require(self, name: str) -> int:
+        """`number`, for a team that has to be known."""
+        number = self.number(name)
+        if number is None:
+            near = get_close_matches(name, self.teams, n=1)
+            hint = f"did you mean {near[0]}?" if near else "`strengths show` lists the teams"
+            raise StreamwpError(f"there are no strengths for {name!r}; {hint}")
+        return number
+
+    def includes(self, result: Result) -> bool:
+        """Whether a game is early enough to have been fitted; the last day may be unfinished."""
+        played = result.date == self.as_of and self.number(result.home) in self.days[-1].played
+        return result.score is not None and (result.date < self.as_of or played)
 
     def matchup(self, start: GameStart) -> Matchup:
         """What the days before this game say about it."""

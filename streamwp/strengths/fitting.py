@@ -6,12 +6,13 @@ from itertools import chain, groupby
 from operator import attrgetter
 
 import numpy as np
+from msgspec.structs import replace
 
-from streamwp.strengths.convergence import Progress, Sampling, sample
+from streamwp.strengths.convergence import Progress, sample
 from streamwp.strengths.day import Day
 from streamwp.strengths.file import Fit, Strengths
 from streamwp.strengths.model import Array
-from streamwp.strengths.recipe import Recipe
+from streamwp.strengths.recipe import Recipe, Sampling
 from streamwp.strengths.results import Result, teams_of
 from streamwp.strengths.tally import Tally
 
@@ -46,21 +47,18 @@ def fit(
             if date == last:
                 drawn = sample(posterior, sampling, None if history else progress)
             elif not recipe.has_sharp_peak:
-                drawn = sample(posterior, sampling._replace(ess=EARLIER_DAYS_ESS))
+                drawn = sample(posterior, replace(sampling, ess=EARLIER_DAYS_ESS))
             size = posterior.layout.size
             rates = posterior.peak() if recipe.has_sharp_peak else drawn.draws[:size].mean(1)
             days[date] = _day(date, played, rates, len(teams), seen)
         if history and progress:
             progress((date - first).days, (last - first).days)
 
-    games = len(results) + (before.games if before else 0)
-    overtimes = [result.overtime for result in results if result.overtime is not None]
-    if before and before.overtime is not None:
-        overtimes.append(before.overtime * before.games)  # type: ignore[arg-type]
+    overtimes = sum(bool(result.overtime) for result in results)
     spaced = np.linspace(0, drawn.draws.shape[1] - 1, KEPT_DRAWS, dtype=int)
     summary = Fit(
-        games=games,
-        overtime=round(sum(overtimes) / games, 5) if overtimes else None,
+        games=len(results) + (before.games if before else 0),
+        overtimes=overtimes + (before.overtimes if before else 0),
         ess=round(drawn.ess),
         r_hat=round(drawn.r_hat, 4),
         draws=tuple(map(tuple, drawn.draws[:size, spaced].T.round(DECIMALS).tolist())),

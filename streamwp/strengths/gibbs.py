@@ -7,12 +7,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from streamwp.strengths.hamiltonian import Hamiltonian
 from streamwp.strengths.model import Array, Posterior
 from streamwp.strengths.recipe import MAX_SHAPE
 
-# A partition costs as much as several Hamiltonian moves, and mixes less than one of them.
-DRAWS_PER_PARTITION = 8
-LEAPFROG_STEPS = 4
+# Draws for each partition, which costs as much as several of the other moves. It is worth more
+# to a wide posterior than to one with a sharp peak.
+WIDE_DRAWS, SHARP_DRAWS = 4, 16
 
 
 class Chains:
@@ -21,6 +22,7 @@ class Chains:
         self._layout = layout = posterior.layout
         self._random = np.random.default_rng(seed)
         self._count = count
+        self._hamiltonian = Hamiltonian(posterior, self._random)
         self._sampled = [group.rows for group in layout.groups if group.shape is None]
         # Starts that lie far apart let R-hat notice chains that have not met.
         self.rates = posterior.guess * self._random.lognormal(0, 0.5, (layout.size, count))
@@ -30,13 +32,14 @@ class Chains:
     def __iter__(self) -> Iterator[Array]:
         """Endless draws: the rates, each group's mean, then the shapes that are sampled."""
         first_rows = [rows.start for rows in self._sampled]
+        sharp = self._layout.recipe.has_sharp_peak
         while True:
             self.partition()
-            self._shift()
-            for _ in range(DRAWS_PER_PARTITION):
-                self._glide()
-                for rows in self._sampled:
-                    self._reshape(rows)
+            for _ in range(SHARP_DRAWS if sharp else WIDE_DRAWS):
+                rates, correction = self._hamiltonian.propose(self.rates, self.shape)
+                self._consider(rates, self.shape, correction)
+                if not sharp:
+                    self._wander()
                 yield np.vstack([self.rates, self._draw_means(), self.shape[first_rows]])
 
     def partition(self) -> None:
@@ -63,25 +66,36 @@ class Chains:
         total, scaled = self._posterior.level2(self.rates, self.shape)
         return scaled / self._random.standard_gamma(total)
 
+    def _wander(self) -> None:
+        """The moves that a wide or skewed posterior needs as well."""
+        teams = self._layout.teams
+        self._shift()
+        self._trade(slice(0, teams), slice(teams, 2 * teams))
+        self._trade(slice(2 * teams, None), slice(0, 2 * teams))
+        for rows in self._sampled:
+            self._reshape(rows)
+
     def _shift(self) -> None:
         """Add to every offense what is taken from every defense, which the games cannot see."""
         teams, rates = self._layout.teams, self.rates.copy()
         offense, defense = rates[:teams], rates[teams : 2 * teams]
-        shift = self._random.uniform(-offense.min(0), defense.min(0))
+        room = offense.min(0), defense.min(0)
+        # Exponential priors put most of the weight near the ends of the range, as this Beta does.
+        shift = self._random.beta(0.5, 0.5, self._count) * (room[0] + room[1]) - room[0]
         offense += shift
         defense -= shift
-        self._consider(rates, self.shape, np.log(self.rates / rates).sum(0))
+        proposal = np.log(offense.min(0) * defense.min(0) / (room[0] * room[1])) / 2
+        self._consider(rates, self.shape, proposal + np.log(self.rates / rates).sum(0))
 
-    def _glide(self) -> None:
-        """A Hamiltonian move with the partitions summed out, which frees the home advantage."""
-        posterior, rates, shape = self._posterior, self.rates, self.shape
-        step = self._random.uniform(0.3, 0.6, self._count) / np.sqrt(posterior.information + shape)
-        start = self._random.standard_normal(rates.shape)
-        momentum = start + step / 2 * posterior.gradient(rates, shape)
-        for kick in (*[1] * (LEAPFROG_STEPS - 1), 0.5):
-            rates = rates * np.exp(step * momentum)
-            momentum += kick * step * posterior.gradient(rates, shape)
-        self._consider(rates, shape, (start**2 - momentum**2).sum(0) / 2)
+    def _trade(self, rows: slice, others: slice) -> None:
+        """Scale one block of rates against another, so that as many goals are expected."""
+        exposure, rates = self._posterior.exposure, self.rates.copy()
+        goals, other_goals = ((exposure[at] * rates[at]).sum(0) for at in (rows, others))
+        ratio = self._random.lognormal(0, self._random.uniform(0.1, 1.5, self._count))
+        common = (goals + other_goals) / (goals * ratio + other_goals)
+        rates[rows] *= common * ratio
+        rates[others] *= common
+        self._consider(rates, self.shape, 0)
 
     def _reshape(self, rows: slice) -> None:
         """Move a group's shape alone, then together with the spread of its rates.
@@ -89,7 +103,7 @@ class Chains:
         The first mixes well when the games tell teams apart, and the second when they do not.
         """
         size = rows.stop - rows.start
-        for reach, stretches in ((3.5 / size**0.5, False), (1.0, True)):
+        for reach, stretches in ((3.5 / size**0.5, False), (1.6, True)):
             change = self._random.normal(0, reach, self._count)
             rates, shape = self.rates.copy(), self.shape.copy()
             shape[rows] *= np.exp(change)
@@ -102,7 +116,7 @@ class Chains:
                 correction -= (size - 1) * change / 2
             self._consider(rates, shape, correction)
 
-    def _consider(self, rates: Array, shape: Array, correction: Array) -> None:
+    def _consider(self, rates: Array, shape: Array, correction: Array | float) -> None:
         """The Metropolis-Hastings test. A proposal that overflowed has NaN here, and fails it."""
         density = self._posterior.log_density(rates, shape)
         accept = density - self._density + correction > -self._random.exponential(size=self._count)

@@ -49,6 +49,7 @@ class Layout:
             parts.append(np.where(defender_travels, 3 * teams + defender, -1))
             self.groups.append(Group(slice(2 * teams, 4 * teams), 1 if exponential else None))
 
+        self.recipe = recipe
         self.teams = teams
         self.size: int = self.groups[-1].rows.stop
         self.parts: Indices = np.column_stack(parts)  # -1 where a mean lacks that part
@@ -78,11 +79,11 @@ class Posterior:
         self.tilt: Array = np.ones((layout.size, 1))
         self.shape: Array = layout.members.T @ [[group.shape or 4.0] for group in layout.groups]
 
-        self._mean = (self.counts.sum() + 0.5) / self.games.sum()
-        self.guess: Array = np.full((layout.size, 1), self._mean / 2)
-        self.guess[2 * layout.teams :] /= 6
+        games, home, away = totals.sum(0) + 0.5
+        self.guess: Array = np.full((layout.size, 1), away / games / 2)
+        self.guess[2 * layout.teams :] = max(home - away, np.sqrt(home + away)) / games / 3
         # What the games say about each log rate, roughly: the scale for moving it.
-        self.information: Array = self.guess**2 * self.exposure / self._mean
+        self.information: Array = self.guess**2 * self.exposure * games / away
 
     def level2(self, rates: Array, shape: Array) -> tuple[Array, Array]:
         """The Gamma shape and rate of one over each group's mean, given the rates."""

@@ -42,8 +42,9 @@ def rated_matchup(
 
     tiredness = is_tired(away, start.away_rest_days) - is_tired(home, start.home_rest_days)
     log_odds = (
-        weights.strength * (home_extra - away_extra)
-        + weights.home * (not start.neutral and bool(day.home))
+        weights.offense * kept * (day.offense[home] - day.offense[away])
+        + weights.defense * kept * (day.defense[away] - day.defense[home])
+        + weights.home * (not start.neutral)
         + weights.home_goal * (home_advantage - away_advantage)
         + weights.back_to_back * tiredness
     )
@@ -59,7 +60,9 @@ def rated_matchup(
 def poisson_calibration(goals: float) -> Calibration:
     """Nearly what two Poisson scores with this total imply, if a tie is half a win."""
     slope = 1.62 / math.sqrt(goals + 0.3)
-    return Calibration(strength=slope, home=0, home_goal=slope, back_to_back=0, pace=1)
+    return Calibration(
+        offense=slope, defense=slope, home_goal=slope, home=0, back_to_back=0, pace=1
+    )
 
 
 def _chance(log_odds: float) -> float:

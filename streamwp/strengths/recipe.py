@@ -23,18 +23,19 @@ class Shots(Struct, frozen=True, kw_only=True):
     half_life: Days
     shape: Shape
     conversion_shape: Shape
-    elasticity: Weight
 
 
 class Calibration(Struct, frozen=True, kw_only=True):
-    """Log-odds of a win for each goal of strength, for home ice, and for a tired opponent.
+    """Log-odds of a win: for a goal of offense, of defense and of fitted home advantage, for being
+    at home at all, and for a tired opponent.
 
     `pace` is the share of two teams' taste for goals that carries into their next game.
     """
 
-    strength: Weight
-    home: Weight
+    offense: Weight
+    defense: Weight
     home_goal: Weight
+    home: Weight
     back_to_back: Weight
     pace: Weight
 
@@ -55,12 +56,23 @@ class Recipe(Struct, frozen=True, kw_only=True):
         return self.level2 == "gamma" and self.home != "team" and (self.shape or 0) >= 10
 
 
+class Sampling(Struct, frozen=True, kw_only=True):
+    """`ess` is the smallest effective sample size to reach, within `max_draws` for each chain."""
+
+    chains: int = 4
+    seed: int = 0
+    ess: int = 1000
+    max_draws: int = 50_000
+
+
 # Chosen on the regular seasons of 2013-22 without 2018-19, by benchmarks/strengths_tuning.py.
 NHL = Recipe(
     shape=16,
-    half_life=230,
-    shots=Shots(half_life=25, shape=35, conversion_shape=50, elasticity=1),
-    calibration=Calibration(strength=0.98, home=0.15, home_goal=0, back_to_back=0.235, pace=0.8),
+    half_life=200,
+    shots=Shots(half_life=25, shape=30, conversion_shape=80),
+    calibration=Calibration(
+        offense=1.13, defense=0.86, home_goal=0, home=0.15, back_to_back=0.235, pace=0.8
+    ),
 )
 PRESETS: dict[str, Recipe] = {"nhl": NHL, "league": Recipe(), "paper": Recipe(shape=2)}
 

@@ -10,6 +10,9 @@ from streamwp.strengths.model import Layout, Posterior
 from streamwp.strengths.recipe import Recipe
 from streamwp.strengths.results import Result
 
+# Shot counts that have faded to less than this many games are not worth a fit.
+_FEWEST_GAMES = 0.1
+
 
 class Tally:
     """Starts from `earlier` pairings as of `date`, with room for the `coming` results."""
@@ -63,7 +66,7 @@ class Tally:
             shots = Posterior(self._layout, self._shots)
             shots.shape[teams] = settings.shape
             rates = shots.peak()[teams, None]
-            goals.tilt[teams] = (rates / rates.mean()) ** settings.elasticity
+            goals.tilt[teams] = rates / rates.mean()
             # The better a team's shot rate is known, the more only its conversion is in doubt.
             known = shots.information[teams] / (shots.information[teams] + settings.shape)
             variance = (1 - known) / goals.shape[teams] + known / settings.conversion_shape
@@ -72,6 +75,3 @@ class Tally:
 
     def _key(self, result: Result) -> tuple[int, int, bool]:
         return self.numbers[result.home], self.numbers[result.away], result.neutral
-
-
-_FEWEST_GAMES = 0.1

@@ -1,0 +1,55 @@
+"""What the strengths expect of one fixture, and of the rest of a season."""
+
+import datetime
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from streamwp.api.engine import engine_for
+from streamwp.errors import StreamwpError
+from streamwp.messages.events import GameStart, GameType
+from streamwp.settings import Settings
+from streamwp.strengths.defaults import load_strengths
+from streamwp.strengths.scores import Prediction, prediction
+
+if TYPE_CHECKING:
+    from streamwp.strengths.season import Points
+
+
+def predict(
+    home: str,
+    away: str,
+    settings: Settings,
+    *,
+    date: datetime.date | None = None,
+    neutral: bool = False,
+    game_type: GameType = "regular",
+) -> Prediction:
+    """Hockey's odds are the engine's, by default for today. Others' are for the next match day."""
+    strengths = load_strengths(settings.strengths)
+    teams = [strengths.teams[strengths.require(name)] for name in (home, away)]
+    if teams[0] == teams[1]:
+        raise StreamwpError(f"{teams[0]} cannot play itself")
+    hockey = strengths.is_hockey
+    date = date or (datetime.date.today() if hockey else strengths.as_of + datetime.timedelta(1))
+    start = GameStart(
+        game="fixture",
+        id="start",
+        home=teams[0],
+        away=teams[1],
+        date=date,
+        neutral=neutral,
+        game_type=game_type,
+    )
+    matchup = strengths.matchup(start)
+    if not hockey and matchup.as_of is None:
+        raise StreamwpError(f"there are no strengths for both teams from before {date}")
+    return prediction(start, matchup, engine_for(settings).process(start) if hockey else None)
+
+
+def season(sources: Iterable[str | Path], settings: Settings, seed: int = 0) -> "list[Points]":
+    from streamwp.sources.results import read_results
+    from streamwp.strengths.season import season_points
+
+    strengths = load_strengths(settings.strengths)
+    return season_points(strengths, read_results(sources, settings.nhl_url), seed)

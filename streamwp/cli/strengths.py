@@ -1,0 +1,213 @@
+"""`streamwp strengths` and its commands."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from streamwp.cli import options
+from streamwp.cli.output import for_people, progress_bar, say, write_lines
+from streamwp.messages.events import GameType
+from streamwp.settings import load_settings
+from streamwp.strengths.defaults import load_strengths
+from streamwp.strengths.file import Strengths
+from streamwp.strengths.recipe import MAX_SHAPE, HomeAdvantage, Level2, Preset, Sampling
+from streamwp.views.figures import check_figure_path
+
+group = typer.Typer(help="Team strengths: fit them, read them, predict.", no_args_is_help=True)
+commands = typer.Typer()
+commands.add_typer(group, name="strengths")
+
+_DATE = ["%Y-%m-%d"]
+_USUAL = Sampling()
+
+
+def _figure(path: Path | None) -> Path | None:
+    if path:
+        check_figure_path(path)
+    return path
+
+
+_Results = Annotated[
+    list[str],
+    Argument(metavar="RESULTS...", help="Results CSV, play-by-play, or NHL seasons like 2023-24."),
+]
+_File = Annotated[Path | None, Argument(help="A strengths file. Default: the NHL's.")]
+_Plot = Annotated[
+    Path | None, Option(callback=_figure, help="Draw it in a .png, .svg or .pdf file.")
+]
+_Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
+
+
+@group.command()
+def fit(
+    results: _Results,
+    output: Annotated[Path, Option("--output", "-o", help="The file to write: .json or .json.gz.")],
+    preset: Annotated[
+        Preset | None, Option(help="Default: nhl for NHL teams, else league.")
+    ] = None,
+    history: Annotated[bool, Option("--history", help="Keep strengths as of each date.")] = False,
+    until: Annotated[datetime | None, Option(formats=_DATE, help="The last date to use.")] = None,
+    home: Annotated[HomeAdvantage | None, Option(help="The home advantage.")] = None,
+    level2: Annotated[Level2 | None, Option(help="The distribution of teams' rates.")] = None,
+    shape: Annotated[
+        float | None, Option(min=1, max=MAX_SHAPE, help="Fix the Gamma's shape.")
+    ] = None,
+    half_life: Annotated[
+        float | None, Option(min=1, help="Days in which a game's weight halves.")
+    ] = None,
+    chains: Annotated[int, Option(min=2, max=64, help="Chains to run.")] = _USUAL.chains,
+    ess: Annotated[int, Option(min=100, help="Smallest effective sample size.")] = _USUAL.ess,
+    max_draws: Annotated[
+        int, Option(min=100, help="Fail if a chain needs more draws than this.")
+    ] = _USUAL.max_draws,
+    seed: _Seed = _USUAL.seed,
+    plot: Annotated[
+        Path | None, Option(callback=_figure, help="Draw a rootogram: .png, .svg or .pdf.")
+    ] = None,
+    nhl_url: options.NhlUrl = None,
+    config: options.Config = None,
+) -> None:
+    """Fit the composite Poisson model to results, by Gibbs sampling."""
+    from streamwp.api.strengths import fit_strengths
+
+    with progress_bar("Fitting") as progress:
+        strengths = fit_strengths(
+            *results,
+            output=output,
+            preset=preset,
+            home=home,
+            level2=level2,
+            shape=shape,
+            half_life=half_life,
+            until=until.date() if until else None,
+            history=history,
+            sampling=Sampling(chains=chains, seed=seed, ess=ess, max_draws=max_draws),
+            rootogram=plot,
+            settings=load_settings(config, nhl_url=nhl_url),
+            progress=progress,
+        )
+    _report(strengths, output)
+
+
+@group.command()
+def update(nhl_url: options.NhlUrl = None, config: options.Config = None) -> None:
+    """Add the latest NHL results to the default strengths, in your cache."""
+    import asyncio
+
+    from streamwp.api.strengths import cache_strengths, updated_strengths
+
+    settings = load_settings(config, nhl_url=nhl_url)
+    with progress_bar("Updating") as progress:
+        strengths = asyncio.run(updated_strengths(settings, progress))
+    _report(strengths, cache_strengths(strengths))
+
+
+@group.command()
+def show(
+    file: _File = None,
+    date: Annotated[
+        datetime | None, Option(formats=_DATE, help="As a game on this date would find them.")
+    ] = None,
+    plot: _Plot = None,
+    config: options.Config = None,
+) -> None:
+    """Rank the teams, with 90% intervals."""
+    from streamwp.strengths.ranking import ranking
+
+    strengths = load_strengths(load_settings(config, strengths=file).strengths)
+    ranks = ranking(strengths, date.date() if date else None)
+    if plot:
+        from streamwp.views.strengths_plots import plot_ranking
+
+        plot_ranking(ranks, plot)
+    if for_people():
+        from streamwp.views.strengths_tables import print_ranking
+
+        print_ranking(ranks)
+    else:
+        write_lines(ranks)
+
+
+@group.command()
+def predict(
+    home: Annotated[str, Argument(help="The home team.")],
+    away: Annotated[str, Argument(help="The away team.")],
+    date: Annotated[datetime | None, Option(formats=_DATE, help="The day of the game.")] = None,
+    neutral: Annotated[bool, Option("--neutral", help="Neither team is at home.")] = False,
+    game_type: GameType = "regular",
+    model: options.ModelName = None,
+    strengths: options.StrengthsFile = None,
+    config: options.Config = None,
+) -> None:
+    """Give a fixture's win, three-way and score probabilities."""
+    from streamwp.api import strengths_forecasts as forecasts
+
+    settings = load_settings(config, model=model, strengths=strengths)
+    day = date.date() if date else None
+    answer = forecasts.predict(home, away, settings, date=day, neutral=neutral, game_type=game_type)
+    if for_people():
+        from streamwp.views.strengths_tables import print_prediction
+
+        print_prediction(answer)
+    else:
+        write_lines([answer])
+
+
+@group.command()
+def season(
+    results: _Results,
+    strengths: options.StrengthsFile = None,
+    plot: _Plot = None,
+    seed: _Seed = _USUAL.seed,
+    nhl_url: options.NhlUrl = None,
+    config: options.Config = None,
+) -> None:
+    """Give points, with 90% bands, for the fixtures that are unplayed or after the strengths."""
+    from streamwp.api import strengths_forecasts as forecasts
+
+    settings = load_settings(config, strengths=strengths, nhl_url=nhl_url)
+    rows = forecasts.season(results, settings, seed)
+    if plot:
+        from streamwp.views.strengths_plots import plot_points
+
+        plot_points(rows, plot)
+    if for_people():
+        from streamwp.views.strengths_tables import print_points
+
+        print_points(rows)
+    else:
+        write_lines(rows)
+
+
+@group.command()
+def publish(
+    file: _File = None,
+    brokers: options.Brokers = None,
+    namespace: options.Namespace = None,
+    config: options.Config = None,
+) -> None:
+    """Send strengths to Kafka, where workers use them for games that start from now on."""
+    import asyncio
+
+    from streamwp.api.kafka import publish_strengths
+
+    settings = load_settings(config, strengths=file, brokers=brokers, namespace=namespace)
+    strengths = load_strengths(settings.strengths)
+    asyncio.run(publish_strengths(strengths, settings))
+    say(f"published the strengths as of {strengths.as_of}")
+
+
+def _report(strengths: Strengths, path: Path) -> None:
+    summary = {"file": str(path), "as_of": strengths.as_of, "teams": len(strengths.teams)}
+    words = f"wrote {path}: {len(strengths.teams)} teams as of {strengths.as_of}"
+    if fit := strengths.fit:
+        summary |= {"games": fit.games, "ess": fit.ess, "r_hat": fit.r_hat}
+        words += f", from {fit.games:,} games; effective sample size {fit.ess:,.0f}"
+        words += f", R-hat {fit.r_hat:.3f}"
+    if for_people():
+        say(words)
+    else:
+        write_lines([summary])
