@@ -86,6 +86,8 @@ def replay_batches(
         batches = iter(lambda: list(islice(records, _BATCH_RECORDS)), [])
     for batch in batches:
         yield to_updates(batch, engine, report)
+    if not (engine.games or selection.is_everything):
+        logger.warning("no game has the teams and ids that were asked for")
 
 
 def to_updates(records: Iterable[Record], engine: Engine, report: Report) -> list[Update]:

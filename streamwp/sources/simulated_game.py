@@ -109,7 +109,7 @@ class SimulatedGame:
                 kind,
                 team=side,
                 minutes=random.choices((2, 4, 5), (95, 3, 2))[0],
-                players=self._player(side, "penalized"),
+                players=self._player(side, "offender"),
                 description=random.choice(_OFFENCES),
             )
             self._face_off()

@@ -1,5 +1,6 @@
 """The live board: a row a game."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -31,7 +32,12 @@ def live_board(night: Night, *, transient: bool = False) -> Iterator[Callable[[]
             live.update(board(night, *console.size), refresh=True)
             drawn = time.monotonic()
 
-    with Live(console=console, auto_refresh=False, transient=transient) as live:
+    with Live(
+        console=console,
+        auto_refresh=False,
+        transient=transient,
+        redirect_stderr=sys.stderr.isatty(),
+    ) as live:
         yield redraw
         live.update(board(night, *console.size))
 

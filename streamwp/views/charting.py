@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from operator import attrgetter
 
-from streamwp.game.rules import PERIOD_SECONDS, REGULATION_PERIODS
+from streamwp.game.rules import REGULATION_PERIODS, SHOOTOUT_PERIOD
 from streamwp.sources.simulator import is_simulated
 from streamwp.views import wording
 from streamwp.views.chart import Card, Chart, Mark, Period, Point
@@ -144,15 +144,19 @@ def _overturned(timeline: Timeline, standing: list[Mark]) -> list[Mark]:
 
 
 def _periods(timeline: Timeline) -> list[Period]:
+    """A shootout, and the overtime that ended a game, get only as much of the axis as they need."""
     now, seconds = timeline.latest, timeline.moments[-1].seconds
     playoff = now.game_type == "playoff"
+    last = max(REGULATION_PERIODS, now.period if playoff else min(now.period, SHOOTOUT_PERIOD))
     periods: list[Period] = []
-    for period in range(1, max(REGULATION_PERIODS, now.period) + 1):
+    for period in range(1, last + 1):
         start = periods[-1].end if periods else 0
         end = start + wording.period_length(period, playoff)
-        if end == start:
-            end = max(seconds + SHOOTOUT_STEP_SECONDS, start + _MIN_OVERTIME_AXIS_SECONDS)
-        elif period > REGULATION_PERIODS and now.status == "final":
-            end = min(end, max(seconds + PERIOD_SECONDS / 10, start + _MIN_OVERTIME_AXIS_SECONDS))
+        needed = max(seconds + SHOOTOUT_STEP_SECONDS, start + _MIN_OVERTIME_AXIS_SECONDS)
+        if period == last > REGULATION_PERIODS:
+            if end == start or seconds > end:
+                end = needed
+            elif now.status == "final":
+                end = min(end, needed)
         periods.append(Period(start, end, wording.period_name(period, playoff)))
     return periods

@@ -4,7 +4,7 @@ from collections import deque
 
 from msgspec import Struct
 
-from streamwp.game.rules import REGULATION_PERIODS, rules_for
+from streamwp.game.rules import REGULATION_PERIODS, REGULATION_SECONDS, rules_for
 from streamwp.messages.updates import Update
 
 SHOOTOUT_STEP_SECONDS = 75
@@ -54,7 +54,10 @@ class Timeline:
             self._rules = rules_for(update.season, update.game_type)
         elif update.event != "clock":
             self._file_play(update)
-        self._add_moment(Moment(self._seconds(update.period, update.elapsed), update, self.goals))
+        seconds = self._seconds(update.period, update.elapsed)
+        if update.status == "final":  # The last play can come well before the horn.
+            seconds = max(seconds, REGULATION_SECONDS)
+        self._add_moment(Moment(seconds, update, self.goals))
 
     def _seconds(self, period: int, elapsed: float) -> float:
         steps = (

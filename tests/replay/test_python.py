@@ -35,9 +35,11 @@ def test_replay_and_its_frame_agree_with_the_engine(night):
     assert frame["trees_p_k"].to_list() == [update.trees.p_k for update in updates]
 
 
-def test_options_reach_the_engine_and_the_selection(night):
+def test_options_reach_the_engine_and_the_selection(night, caplog):
     updates = list(streamwp.replay(night, model="chain", teams=EVENTS[0].away))
     assert {(update.model, update.game) for update in updates} == {("chain", EVENTS[0].game)}
+    assert streamwp.replay_frame(night, games=["other"]).is_empty()
+    assert "no game has" in caplog.text
     with pytest.raises(streamwp.StreamwpError, match="speed"):
         next(streamwp.replay(night, speed=0))
 

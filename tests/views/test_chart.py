@@ -129,12 +129,20 @@ def test_real_playoff_games_chart_to_their_result():
     assert (triple.card.clock, triple.swings[0].time) == ("Final/3OT", "3OT 1:00")
 
 
-def test_a_shootout_has_a_step_for_each_attempt():
+def test_the_curve_of_a_finished_game_reaches_the_horn():
+    chart = chart_of([start(), play("1", "goal", 600), END])
+    assert (chart.curve[-1].seconds, chart.curve[-1].home_win) == (3600, 1)
+
+
+@pytest.mark.parametrize("seconds", [3900, 4800, 7200])
+def test_a_shootout_has_a_step_for_each_attempt(seconds):
     attempts = [
-        play(str(turn), "shootout_attempt", 4800, side, scored=side == "away")
+        play(str(turn), "shootout_attempt", seconds, side, scored=side == "away")
         for turn, side in enumerate(["home", "away"] * 2)
     ]
     chart = chart_of([start(), *attempts, END])
-    assert (chart.card.clock, chart.periods[-1].name, chart.goals) == ("Final/SO", "SO", [])
+    assert (chart.card.clock, chart.goals) == ("Final/SO", [])
+    assert [period.name for period in chart.periods][3:] in (["OT"], ["OT", "SO"])
+    assert chart.curve[-1].seconds < chart.periods[-1].end
     assert len({mark.seconds for mark in chart.swings}) == 4
     assert {mark.play for mark in chart.swings} == {"TOR shootout miss", "MTL shootout goal"}
