@@ -1,6 +1,5 @@
 """From a table's own columns to the fields of events, many rows at a time."""
 
-import io
 from collections.abc import Callable
 from typing import Any
 
@@ -95,19 +94,21 @@ def event_lines(plays: pl.DataFrame, layout: Layout) -> list[bytes]:
         **{f"{side}_goalie": layout.has_goalie[side] for side in SIDES},
     )
     on_ice = pl.col("^(home|away)_(skaters|goalie)$")
-    text = io.BytesIO()
-    (
-        fields.with_columns(believable=_believable())
-        .with_columns(
-            pl.when("believable").then(on_ice).name.keep(),
-            order=pl.int_range(pl.len()).over("part", "period", "elapsed"),
-        )
-        .select(pl.exclude("part", "believable", "elapsed"), "elapsed")
-        .collect()
-        .write_ndjson(text)
+    fields = fields.with_columns(believable=_believable()).with_columns(
+        pl.when("believable").then(on_ice).name.keep(),
+        order=pl.int_range(pl.len()).over("part", "period", "elapsed"),
     )
-    # Whole seconds become integers, as every other source gives them.
-    return text.getvalue().replace(b".0}\n", b"}\n").split(b"\n")
+    # Two fields are spliced in as text: Polars is slow to make lists, and whole seconds must be
+    # integers, as every other source gives them.
+    line = pl.format(
+        '{{"players":{},"elapsed":{},{}',
+        "players",
+        pl.col("elapsed").cast(pl.String).str.strip_suffix(".0").fill_null("null"),
+        pl.struct(pl.exclude("part", "believable", "players", "elapsed"))
+        .struct.json_encode()
+        .str.strip_prefix("{"),
+    )
+    return fields.select(line.cast(pl.Binary)).collect().to_series().to_list()
 
 
 def _in_shootout(layout: Layout) -> pl.Expr:
@@ -124,10 +125,10 @@ def _players(layout: Layout, in_shootout: pl.Expr) -> pl.Expr:
     for place, (id, name, role) in enumerate(layout.players):
         if place == 0:
             role = pl.when(in_shootout).then(pl.lit("shooter")).otherwise(role)
-        player = pl.struct(id=_whole(id), name=name, role=role)
+        player = pl.struct(id=_whole(id), name=name, role=role).struct.json_encode()
         players.append(pl.when(id.is_not_null() | name.is_not_null()).then(player))
-    listed = pl.concat_list(players).list.drop_nulls()
-    return pl.when(listed.list.len() > 0).then(listed)
+    listed = pl.concat_str(players, separator=",", ignore_nulls=True)
+    return pl.format("[{}]", listed).replace("[]", "null")
 
 
 def _believable() -> pl.Expr:
