@@ -6,6 +6,7 @@ number as a spreadsheet would show it.
 
 import csv
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -35,7 +36,7 @@ class Header(NamedTuple):
 
 def column_key(name: str) -> str:
     """The form in which names are compared: `Home_Team` and `home team` are both `hometeam`."""
-    return re.sub(r"[\W_]", "", name).lower()
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name)).lower()
 
 
 def number(column: str) -> pl.Expr:

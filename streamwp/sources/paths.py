@@ -50,13 +50,13 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[str]:
         return
     if folder / RECORDING_INDEX in paths:
         paths = [folder / RECORDING_INDEX]
-    for path in sorted(paths, key=_natural):
+    for path in sorted(paths, key=lambda path: natural_order(path.name)):
         if path not in folders:
             yield str(path)
         elif path.resolve() not in seen:
             yield from _walk(path, seen)
 
 
-def _natural(path: Path) -> tuple[str, str]:
+def natural_order(name: str) -> tuple[str, str]:
     """So that poll-9 comes before poll-10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name), path.name
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name

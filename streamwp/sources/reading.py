@@ -18,6 +18,7 @@ from streamwp.sources.paths import (
     expand,
     is_download,
     is_hidden,
+    natural_order,
     size_of,
 )
 from streamwp.sources.record import RECORDING_INDEX, Record
@@ -70,7 +71,7 @@ class _Run:
             except StreamwpError as error:
                 yield Record(error, name)
             except (OSError, ValueError) as error:
-                yield Record(StreamwpError(getattr(error, "strerror", None) or error), name)
+                yield Record(StreamwpError(getattr(error, "strerror", None) or str(error)), name)
             self._advance(done - self._done)
 
     def _source(self, name: str) -> Iterator[Record]:
@@ -110,7 +111,7 @@ class _Run:
             archive = zipfile.ZipFile(file)
             if "[Content_Types].xml" in archive.namelist():
                 raise StreamwpError("a spreadsheet; save it as CSV")
-            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            for member in sorted(archive.infolist(), key=lambda each: natural_order(each.filename)):
                 if not member.is_dir() and not is_hidden(member.filename):
                     stream = Stream(archive.open(member), packed_bytes=member.compress_size)
                     yield from self._content(stream, f"{name}/{member.filename}")

@@ -170,9 +170,8 @@ class _Plays:
         owner = self._sides.get(team) if type(team) is int else None
         if owner and kind != "block":
             return owner
-        first = players[0] if players else {}
-        if side := self._sides.get(self._teams.get(first.get("id", 0))):
-            opposed = first["role"] in ("blocker", "goalie", "loser", "hittee", "drawn_by")
+        if players and (side := self._sides.get(self._teams.get(players[0]["id"]))):
+            opposed = players[0]["role"] in ("blocker", "goalie", "loser", "hittee", "drawn_by")
             return _OPPONENT[side] if opposed else side
         # Blocks gained a `reason` in the same change that gave them to the shooter.
         return owner if "reason" in details else _OPPONENT.get(owner)
