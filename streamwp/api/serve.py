@@ -38,6 +38,8 @@ async def serve_page(
             async for batch in batches:
                 night.add(batch)
                 log.add(batch)
+            if not night.games:
+                raise StreamwpError("there are no games to show")
         except Exception:
             server.should_exit = True
             raise

@@ -53,7 +53,7 @@ def board(night: Night, width: int, height: int) -> RenderableType:
     wide = width >= _WIDE_CELLS
     table = Table(
         Column("Away", justify="right", no_wrap=True),
-        Column("", justify="center", no_wrap=True),
+        Column("", justify="center", no_wrap=True, min_width=3),
         Column("Home", no_wrap=True),
         Column("Clock", no_wrap=True, min_width=14 if wide else 9),
         Column("     Chance to win", no_wrap=True),
@@ -66,7 +66,7 @@ def board(night: Night, width: int, height: int) -> RenderableType:
     )
     now = time.time()
     for game in games[:room]:
-        table.add_row(*_row(game, now, wide))
+        table.add_row(*_row(game, now, width))
     notes = []
     if any(game.chart.card.simulated for game in games[:room]):
         notes.append("* Simulated game.")
@@ -75,13 +75,14 @@ def board(night: Night, width: int, height: int) -> RenderableType:
     return Group(table, Text(" ".join(notes), "dim"))
 
 
-def _row(game: ShownGame, now: float, wide: bool) -> list[Text]:
+def _row(game: ShownGame, now: float, width: int) -> list[Text]:
+    wide, name_cells = width >= _WIDE_CELLS, max(4, (width - 30) // 6)
     card, warning = game.chart.card, game.warning(now)
     clock = card.clock if wide else card.clock.removesuffix(" left")
     cells = [
-        name(card.away, COLOURS["away"]),
+        name(card.away, COLOURS["away"], name_cells),
         terminal.score(card),
-        name(card.home, COLOURS["home"]) + Text("*" * card.simulated, "not bold dim default"),
+        name(card.home, COLOURS["home"], name_cells) + Text("*" * card.simulated, "dim default"),
         Text(clock, "" if card.status == "live" else "dim"),
         _bar(card, 18 if wide else 10),
         terminal.sparkline(card, 20 if wide else 10),

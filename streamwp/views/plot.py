@@ -6,10 +6,12 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.text import Annotation
 
 from streamwp.views.chart import Chart, Mark
 from streamwp.views.figures import save
@@ -40,6 +42,7 @@ def write_plot(charts: Sequence[Chart], path: Path) -> None:
         for panel, chart in zip(panels, charts, strict=False):
             axes = panel.add_axes((_LEFT, _BOTTOM, _RIGHT - _LEFT, _TOP - _BOTTOM))
             _draw_heading(panel, chart)
+            _draw_key(panel, chart)
             _draw_frame(axes, chart)
             _draw_curve(axes, chart)
             _draw_marks(axes, chart)
@@ -47,32 +50,35 @@ def write_plot(charts: Sequence[Chart], path: Path) -> None:
         save(figure, path)
 
 
-def _short(text: str, length: int = 20) -> str:
+def _short(text: str, length: int = 20, tail: int = 0) -> str:
     text = printable(text)
-    return text if len(text) <= length else f"{text[: length - 1]}…"
+    return (
+        text if len(text) <= length else f"{text[: length - tail - 1]}…{text[len(text) - tail :]}"
+    )
 
 
 def _draw_heading(panel: SubFigure, chart: Chart) -> None:
     card = chart.card
-    title = panel.text(_LEFT, 0.93, "")
+    title: Artist = panel.text(_LEFT, 0.93, "")
     for words, colour in (
         (f"{_short(card.away)} {card.away_score}", _COLOURS["away"]),
         ("  at  ", _MUTED),
         (f"{_short(card.home)} {card.home_score}", _COLOURS["home"]),
     ):
-        title = panel.add_artist(  # type: ignore[assignment]
-            matplotlib.text.Annotation(
-                words, (1, 0), xycoords=title, va="bottom", size=19, weight="bold", color=colour
-            )
-        )
+        title = Annotation(words, (1, 0), xycoords=title, va="bottom", size=19, weight="bold")
+        panel.add_artist(title).set(color=colour)
     game = f"{'simulated ' * card.simulated}game {_short(card.game)}"
     about = f"Win probability · {card.clock} · {card.date} · {game}"
     panel.text(_LEFT, 0.888, about, color=_MUTED, size=11)
     panel.text(
         _RIGHT, 0.02, f"streamwp, {_short(chart.model)} model", color=_MUTED, ha="right", size=8
     )
+
+
+def _draw_key(panel: SubFigure, chart: Chart) -> None:
+    card = chart.card
     key: list[Patch | Line2D] = [
-        Patch(color=_COLOURS[side], alpha=0.16, lw=0, label=f"{_short(team, 12)} power play")
+        Patch(color=_COLOURS[side], alpha=0.16, lw=0, label=f"{_short(team, 8)} power play")
         for side, team in (("away", card.away), ("home", card.home))
         if any(span.team == side for span in chart.power_plays)
     ]
@@ -95,7 +101,7 @@ def _draw_frame(axes: Axes, chart: Chart) -> None:
     card, periods = chart.card, chart.periods
     axes.set_xlim(0, periods[-1].end)
     axes.set_xticks([(p.start + p.end) / 2 for p in periods], [p.name for p in periods])
-    away, home = (f"{_short(team, 11)}\n100%" for team in (card.away, card.home))
+    away, home = (f"{_short(team, 8)}\n100%" for team in (card.away, card.home))
     axes.set_yticks([0, 0.25, 0.5, 0.75, 1], [away, "75%", "50%", "75%", home])
     for label, side in zip(axes.get_yticklabels()[::4], ("away", "home"), strict=True):
         label.set(color=_COLOURS[side], weight="bold")
@@ -171,5 +177,5 @@ def _draw_swings(panel: SubFigure, chart: Chart) -> None:
         left = _LEFT + column * (_RIGHT - _LEFT) / 5
         heading = f"{mark.rank}.  {mark.wpa:+.0%}  {mark.time}"
         panel.text(left, 0.115, heading, color=_COLOURS[mark.team], weight="bold")
-        words = f"{_short(mark.play, 26)}\n{_short(mark.player, 26)}"
+        words = f"{_short(mark.play, 26, tail=13)}\n{_short(mark.player, 26)}"
         panel.text(left, 0.1, words, va="top", size=9, linespacing=1.4)

@@ -11,16 +11,15 @@ from streamwp.views.text import printable
 COLOURS = {"home": "dodger_blue1", "away": "dark_orange"}
 
 _LEVELS = "▁▂▃▄▅▆▇█"
-_MAX_NAME_CELLS = 22
 
 
 def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def name(text: str, style: str = "") -> Text:
+def name(text: str, style: str = "", cells: int = 22) -> Text:
     shortened = plain(text, style)
-    shortened.truncate(_MAX_NAME_CELLS, overflow="ellipsis")
+    shortened.truncate(cells, overflow="ellipsis")
     return shortened
 
 

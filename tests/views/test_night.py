@@ -63,5 +63,11 @@ def test_a_row_has_the_score_clock_situation_chances_and_last_swing(width):
         assert part in row
 
 
+def test_long_names_leave_room_for_the_score():
+    night = night_of([start(home="H" * 200, away="A" * 200), play("1", "goal", 60)])
+    assert " 0-1 " in drawn(night, 80)
+    assert night.games["g"].chart.card.home_chance in drawn(night, 80)
+
+
 def test_an_empty_board_says_so():
     assert "Waiting" in drawn(Night())

@@ -89,6 +89,13 @@ def test_a_taken_port_is_one_line(server):
     assert len(result.stderr.splitlines()) == 1
 
 
+def test_it_stops_if_its_source_has_no_games(tmp_path):
+    result = run("serve", tmp_path / "typo.jsonl", "--port", 0)
+    assert result.returncode == 1
+    assert "typo.jsonl" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
 def test_a_client_that_never_reads_holds_up_neither_others_nor_ctrl_c():
     events = list(simulate(40, seed=1))
     with serving("-") as server, client_of(server) as client, socket.socket() as stuck:

@@ -35,7 +35,11 @@ export function drawChart(chart = view.chart) {
 }
 
 function createPlot(size, data) {
-  const axis = { stroke: () => view.colour("muted"), font: view.font(500, 12), ticks: { show: false } };
+  const axis = {
+    stroke: () => view.colour("muted"),
+    font: view.font(500, 12),
+    ticks: { show: false },
+  };
   const created = new uPlot(
     {
       ...size,
@@ -47,7 +51,12 @@ function createPlot(size, data) {
         y: { range: [0, 1] },
       },
       axes: [
-        { ...axis, size: () => view.labels.room.away + 20, grid: { show: false }, values: () => [] },
+        {
+          ...axis,
+          size: () => view.labels.room.away + 20,
+          grid: { show: false },
+          values: () => [],
+        },
         {
           ...axis,
           size: AXIS_PIXELS,
@@ -80,7 +89,8 @@ function createPlot(size, data) {
   );
   for (const type of ["pointerdown", "pointermove"]) {
     created.over.addEventListener(type, (event) => {
-      if (event.pointerType === "touch") created.setCursor({ left: event.offsetX, top: event.offsetY });
+      if (event.pointerType === "touch")
+        created.setCursor({ left: event.offsetX, top: event.offsetY });
     });
   }
   return created;
@@ -101,7 +111,9 @@ function showTip(u) {
   if (tip.hidden) return;
   const distance = (item) => Math.abs(u.valToPos(item.seconds, "x") - left);
   const nearest = (items) =>
-    items.filter((item) => distance(item) <= SNAP_PIXELS).sort((a, b) => distance(a) - distance(b))[0];
+    items
+      .filter((item) => distance(item) <= SNAP_PIXELS)
+      .sort((a, b) => distance(a) - distance(b))[0];
   const mark = nearest([...goals, ...swings]);
   const scored = view.showTrees && nearest(windows);
   const point = (mark && curve.findLast((p) => p.seconds <= mark.seconds)) ?? curve[idx];
@@ -113,7 +125,9 @@ function showTip(u) {
   }
   if (scored) {
     const { window, p_k, updated } = scored.trees;
-    details.push(`Window ${window}: Pₖ ${p_k.toFixed(2)}, main tree ${updated ? "updated" : "kept"}`);
+    details.push(
+      `Window ${window}: Pₖ ${p_k.toFixed(2)}, main tree ${updated ? "updated" : "kept"}`,
+    );
   }
   const worth = mark && !mark.overturned && signed(mark.wpa);
   tip.className = favourite;

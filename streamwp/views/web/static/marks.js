@@ -33,11 +33,27 @@ export function drawBackdrop(u, { chart, colour, font, labels }) {
       pen.box(x(start), y(1), x(end) - x(start), y(0) - y(1), 0, `${team}-shade`);
     }
     for (const { start, end, name } of chart.periods) {
-      if (start) pen.line([[x(start), y(1)], [x(start), y(0)]], "rule");
+      if (start)
+        pen.line(
+          [
+            [x(start), y(1)],
+            [x(start), y(0)],
+          ],
+          "rule",
+        );
       pen.text(name, x((start + end) / 2), y(0) + labels.room.away + 10, "muted", font(600, 12));
     }
-    pen.line([[x(0), y(0.5)], [x(chart.periods.at(-1).end), y(0.5)]], "rule");
-    for (const [side, height] of [["home", y(1) + 15], ["away", y(0) - 14]]) {
+    pen.line(
+      [
+        [x(0), y(0.5)],
+        [x(chart.periods.at(-1).end), y(0.5)],
+      ],
+      "rule",
+    );
+    for (const [side, height] of [
+      ["home", y(1) + 15],
+      ["away", y(0) - 14],
+    ]) {
       pen.text(short(chart.card[side], 24), x(0) + 6, height, side, font(700, 13), "left");
     }
   });
@@ -46,13 +62,21 @@ export function drawBackdrop(u, { chart, colour, font, labels }) {
 export function drawMarks(u, { chart, colour, font, labels, showTrees }) {
   draw(u, colour, (pen, x, y) => {
     for (const stretch of chart.withdrawn) {
-      pen.line(stretch.map(([at, value]) => [x(at), y(value)]), "muted", 1.5, [2, 3]);
+      pen.line(
+        stretch.map(([at, value]) => [x(at), y(value)]),
+        "muted",
+        1.5,
+        [2, 3],
+      );
     }
     const inLane = ({ goal, lane }) =>
       goal.team === "home" ? y(1) - 20 - lane * LANE : y(0) + 20 + lane * LANE;
     for (const label of labels.placed) {
       const { seconds, home_win, overturned, team } = label.goal;
-      const ends = [[x(seconds), y(home_win)], [x(seconds), inLane(label)]];
+      const ends = [
+        [x(seconds), y(home_win)],
+        [x(seconds), inLane(label)],
+      ];
       pen.line(ends, overturned ? "rule" : `${team}-fill`, 1.5);
     }
     for (const label of labels.placed) {
@@ -89,10 +113,12 @@ function draw(u, colour, picture) {
     }
   };
   const pen = {
-    line: (points, ...stroke) => path(() => points.forEach((p) => ctx.lineTo(...p)), null, ...stroke),
+    line: (points, ...stroke) =>
+      path(() => points.forEach((p) => ctx.lineTo(...p)), null, ...stroke),
     box: (x, y, width, height, radius, fill) =>
       path(() => ctx.roundRect(x, y, width, height, radius), fill),
-    dot: (x, y, radius, fill, ring) => path(() => ctx.arc(x, y, radius, 0, 2 * Math.PI), fill, ring, 1.5),
+    dot: (x, y, radius, fill, ring) =>
+      path(() => ctx.arc(x, y, radius, 0, 2 * Math.PI), fill, ring, 1.5),
     text(text, x, y, fill, font, textAlign = "center") {
       Object.assign(ctx, { fillStyle: colour(fill), font, textAlign, textBaseline: "middle" });
       ctx.fillText(text, x, y);

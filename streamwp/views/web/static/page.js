@@ -88,7 +88,8 @@ async function showChosen() {
     .catch(() => null); // The next message from the server brings another try.
   loading = false;
   if (!chart) return;
-  if (card.game !== drawn?.game) game.element.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (card.game !== drawn?.game)
+    game.element.scrollIntoView({ block: "nearest", inline: "nearest" });
   drawn = card;
   drawGame(chart);
   showChosen();
