@@ -1,3 +1,4 @@
+from contextlib import suppress
 from itertools import pairwise
 
 import pytest
@@ -8,7 +9,7 @@ import streamwp
 from streamwp.sources.simulator import simulate
 from streamwp.views.night import Night
 from tests.support.data import real
-from tests.support.games import updates_of
+from tests.support.games import new_engine, updates_of
 from tests.support.views import chart_of, play, retract, start
 
 END = {"game": "g", "id": "end", "type": "game_end"}
@@ -112,6 +113,32 @@ def test_an_untidy_feed_draws_the_same_game_as_a_tidy_one(seed, game_type):
     times = [point.seconds for point in untidy.curve]
     assert times == sorted(times)
     assert len(times) < 4 * len(tidy.curve)
+
+
+ids = st.sampled_from("abcde")
+kinds = st.sampled_from(["goal", "goal", "penalty", "shot", "clock", "shootout_attempt"])
+times = st.sampled_from([0, 600, 601, 3599, 3700, 3900, 4800, 6100])
+sides = st.sampled_from(["home", "away"])
+any_event = st.one_of(
+    st.builds(play, ids, kinds, times, sides, minutes=st.just(2), scored=st.booleans()),
+    st.builds(retract, ids | st.just("end")),
+    st.builds(start, game_type=st.sampled_from(["regular", "playoff"])),
+    st.sampled_from([END, END | {"abandoned": True}, END | {"home_score": 3, "away_score": 1}]),
+)
+
+
+@settings(max_examples=200)
+@given(st.lists(any_event, max_size=25), st.integers(0, 5))
+def test_whatever_the_engine_accepts_can_be_charted_from_any_point(events, joined):
+    engine, night = new_engine(), Night()
+    for event in [start(), *events]:
+        with suppress(streamwp.RejectedEventError):
+            if (update := engine.process(event)) and update.seq >= joined:
+                night.add([update])
+                chart = night.games["g"].chart
+                seconds = [point.seconds for point in chart.curve]
+                assert seconds == sorted(seconds)
+                assert seconds[-1] <= chart.periods[-1].end
 
 
 def test_real_playoff_games_chart_to_their_result():
