@@ -4,7 +4,7 @@ BENCH_VENV := .venv-bench
 BENCHMARKS ?= $(filter-out $(BENCHMARK_HELPERS),$(basename $(notdir $(wildcard benchmarks/*.py))))
 DATA ?= $(or $(STREAMWP_TEST_DATA),../shared/data)
 
-.PHONY: demo test lint broker bench model
+.PHONY: demo test lint broker bench strengths model
 
 demo: $(VENV)/installed
 	@$(VENV)/bin/streamwp demo
@@ -23,6 +23,10 @@ broker: $(VENV)/installed-dev
 
 bench: $(BENCH_VENV)/installed
 	for name in $(BENCHMARKS); do $(BENCH_VENV)/bin/python -m benchmarks.$$name || exit; done
+
+strengths: $(VENV)/installed
+	$(VENV)/bin/streamwp strengths fit $(DATA)/results/nhl-2012-2026.csv $(DATA)/seasons \
+		$(DATA)/tables/nhlscrapr* --history --output streamwp/strengths/nhl.json.gz
 
 model: $(VENV)/installed
 	$(VENV)/bin/streamwp train $(DATA)/seasons $(DATA)/tables/nhlscrapr* $(DATA)/games/final \

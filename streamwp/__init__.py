@@ -11,7 +11,7 @@ _MODULES = {
     "RejectedEventError": "errors",
     "StreamwpError": "errors",
     "Update": "messages.updates",
-    "create_engine": "api.replay",
+    "create_engine": "api.engine",
     "fit_strengths": "api.strengths",
     "replay": "api.replay",
     "replay_frame": "api.replay",
@@ -20,8 +20,8 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from streamwp.api.engine import create_engine as create_engine
     from streamwp.api.kafka import subscribe as subscribe
-    from streamwp.api.replay import create_engine as create_engine
     from streamwp.api.replay import replay as replay
     from streamwp.api.replay import replay_frame as replay_frame
     from streamwp.api.strengths import fit_strengths as fit_strengths

@@ -1,10 +1,36 @@
 """An engine with its model and strengths."""
 
+from pathlib import Path
+from typing import TypedDict, Unpack
+
 from streamwp.engine import Engine
 from streamwp.models.catalogue import load_model
-from streamwp.settings import Settings
+from streamwp.settings import Settings, load_settings
 from streamwp.strengths.defaults import load_prior
+
+
+class EngineOptions(TypedDict, total=False):
+    """As --model, --strengths and --config."""
+
+    model: str | Path | None
+    strengths: str | Path | None
+    config: str | Path | None
+
+
+def create_engine(**options: Unpack[EngineOptions]) -> Engine:
+    """An engine whose `process` takes one event, as a dict or an object, and gives its update."""
+    return engine_for(settings_from(**options))
 
 
 def engine_for(settings: Settings) -> Engine:
     return Engine(load_model(settings), load_prior(settings.strengths))
+
+
+def settings_from(
+    model: str | Path | None = None,
+    strengths: str | Path | None = None,
+    config: str | Path | None = None,
+) -> Settings:
+    return load_settings(
+        Path(config) if config else None, model=str(model) if model else None, strengths=strengths
+    )

@@ -4,14 +4,14 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from streamwp.api.engine import engine_for
+from streamwp.api.engine import EngineOptions, engine_for, settings_from
 from streamwp.engine import Engine
 from streamwp.errors import RejectedEventError, StreamwpError
 from streamwp.game.selection import EVERY_GAME, Selection
 from streamwp.messages.updates import Update
-from streamwp.settings import Settings, load_settings
+from streamwp.settings import Settings
 from streamwp.sources.pacing import paced_blocking
 from streamwp.sources.reading import read_sources
 from streamwp.sources.record import Record
@@ -26,14 +26,6 @@ Report = Callable[[str], None]
 _BATCH_RECORDS = 256
 
 
-class EngineOptions(TypedDict, total=False):
-    """As --model, --strengths and --config."""
-
-    model: str | Path | None
-    strengths: str | Path | None
-    config: str | Path | None
-
-
 class ReplayOptions(EngineOptions, total=False):
     """As --team, --game and --speed. `on_problem` is given the message for each bad record."""
 
@@ -41,11 +33,6 @@ class ReplayOptions(EngineOptions, total=False):
     games: str | Iterable[str]
     speed: float | None
     on_problem: Report | None
-
-
-def create_engine(**options: Unpack[EngineOptions]) -> Engine:
-    """An engine whose `process` takes one event, as a dict or an object, and gives its update."""
-    return engine_for(_settings(**options))
 
 
 def replay(*sources: str | Path, **options: Unpack[ReplayOptions]) -> Iterator[Update]:
@@ -106,16 +93,6 @@ def to_updates(records: Iterable[Record], engine: Engine, report: Report) -> lis
     return updates
 
 
-def _settings(
-    model: str | Path | None = None,
-    strengths: str | Path | None = None,
-    config: str | Path | None = None,
-) -> Settings:
-    return load_settings(
-        Path(config) if config else None, model=str(model) if model else None, strengths=strengths
-    )
-
-
 def _replay(
     sources: Sequence[str | Path],
     *,
@@ -136,7 +113,7 @@ def _replay(
 
     selection = Selection(teams, games)
     yield from replay_batches(
-        sources, _settings(**options), on_problem or log, selection=selection, speed=speed
+        sources, settings_from(**options), on_problem or log, selection=selection, speed=speed
     )
     if count:
         raise StreamwpError(first if count == 1 else f"{first} (and {count - 1:,} more)")

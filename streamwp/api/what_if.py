@@ -6,11 +6,11 @@ from typing import Unpack
 
 import msgspec
 
-from streamwp.api.engine import engine_for
+from streamwp.api.engine import engine_for, settings_from
 from streamwp.engine import Engine
 from streamwp.messages.outlook import Outlook
 from streamwp.models.catalogue import NAMES
-from streamwp.settings import Settings, load_settings
+from streamwp.settings import Settings
 from streamwp.sources.scenario import Scenario, events_for
 
 _built_in_engine = lru_cache(maxsize=8)(engine_for)
@@ -24,10 +24,7 @@ def what_if(
     **scenario: Unpack[Scenario],
 ) -> Outlook:
     """The outlook at one moment, such as `what_if(home_score=2, away_score=1, period=3)`."""
-    settings = load_settings(
-        Path(config) if config else None, model=model and str(model), strengths=strengths
-    )
-    return outlook(scenario, settings)
+    return outlook(scenario, settings_from(model, strengths, config))
 
 
 def outlook(scenario: Scenario, settings: Settings) -> Outlook:

@@ -3,34 +3,40 @@
 Command modules import the API inside their functions, which keeps `--help` quick.
 """
 
-import importlib
+import atexit
+import gc
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
+from streamwp.cli import kafka, models, replay, serve, strengths, watch
 from streamwp.cli.output import say
 from streamwp.errors import StreamwpError
 
-app = typer.Typer(
-    help="Live win probabilities for ice hockey.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("streamwp"))
+        raise typer.Exit
+
+
+for _module in (watch, replay, serve, kafka, models, strengths):
+    app.add_typer(_module.commands)
 
 
 @app.callback()
-def _root() -> None:
-    pass
-
-
-for _name in ("replay", "watch", "serve", "kafka", "feed", "strengths", "models"):
-    try:
-        app.add_typer(importlib.import_module(f"streamwp.cli.{_name}").commands)
-    except ModuleNotFoundError as _error:
-        if _error.name != f"streamwp.cli.{_name}":
-            raise
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Live win probabilities for ice hockey."""
 
 
 class _WarningLine(logging.Handler):
@@ -39,6 +45,9 @@ class _WarningLine(logging.Handler):
 
 
 def main() -> None:
+    # Importing SciPy makes so many objects that collecting them takes a quarter of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     logging.basicConfig(level=logging.WARNING, handlers=[_WarningLine()])
     try:
         app(prog_name="streamwp")

@@ -63,8 +63,11 @@ def evaluate(
     """Score models on recorded games."""
     from streamwp.api import models
     from streamwp.views import scores as views
+    from streamwp.views.figures import check_figure_path
 
     settings = load_settings(config, strengths=strengths, nhl_url=nhl_url)
+    if plot:
+        check_figure_path(plot)
     with reporting_problems() as report:
         with progress_bar("Scoring") as progress:
             selection = Selection(team, game)

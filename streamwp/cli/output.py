@@ -1,5 +1,6 @@
 """Standard output for programs, and standard error for people."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,8 +17,13 @@ def for_people() -> bool:
 
 def write_lines(items: Iterable[object]) -> None:
     """Write JSON Lines, and flush them."""
-    sys.stdout.buffer.write(encode_lines(items))
-    sys.stdout.buffer.flush()
+    try:
+        sys.stdout.buffer.write(encode_lines(items))
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has all it wants. Python would fail again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit from None
 
 
 def say(message: str) -> None:
