@@ -49,7 +49,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     partitions: Annotated[int, Meta(gt=0, le=1000)] = 4
     replication_factor: Annotated[int, Meta(gt=0, le=100)] | None = None
     compression: Literal["gzip", "snappy", "lz4", "zstd"] | None = None
-    connect_seconds: Annotated[float, Meta(gt=0)] = 5
+    connect_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 5
 
     # Kafka's security
     security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] | None = None

@@ -19,10 +19,11 @@ from streamwp.kafka.topics import Kind, Topic
 
 logger = logging.getLogger(__name__)
 
-_FETCH_RECORDS = 2_000
-_COMMIT_RECORDS = 5_000
+_STEP_RECORDS = 25
+_FETCH_RECORDS = 1_000
+_COMMIT_RECORDS = 4_000
 # How long to compute before commits and heartbeats get a turn.
-_SLICE_SECONDS = 0.002
+_SLICE_SECONDS = 0.004
 # A transaction that begins before the broker has closed the last one costs a 20 ms back-off.
 _COMMIT_GAP_SECONDS = 0.005
 _STOP_SECONDS = 5
@@ -117,10 +118,11 @@ class Lane:
         try:
             while not self._stopping:
                 fetched = await consumer.getmany(timeout_ms=200, max_records=_FETCH_RECORDS)
-                for record in fetched.get(events, ()):
+                records = fetched.get(events, [])
+                for first in range(0, len(records), _STEP_RECORDS):
                     if not partition.output.records:
                         self._waiting_since = time.monotonic()
-                    partition.process(record)
+                    partition.process(records[first : first + _STEP_RECORDS])
                     if time.monotonic() > self._slice_ends:
                         await self._give_way()
                 if committing.done():
@@ -153,7 +155,7 @@ class Lane:
                 self.committed = entry.progress.offset
                 self._metrics.committed(output, time.monotonic() - since)
                 await asyncio.sleep(_COMMIT_GAP_SECONDS)
-                await self._journal.trim(partition.held_bytes)
+                await self._journal.trim(partition.held_bytes())
         finally:
             self._taken.set()
 

@@ -8,7 +8,7 @@ import datetime
 import logging
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from aiokafka import ConsumerRecord
@@ -76,7 +76,6 @@ class Partition:
         self._dropped: list[str] = []
         self.progress = Progress(model=scoring.fingerprint)
         self.output = Output()
-        self.held_bytes = 0
 
     @property
     def open_games(self) -> int:
@@ -85,6 +84,9 @@ class Partition:
     @property
     def finished_games(self) -> int:
         return len(self._finished)
+
+    def held_bytes(self) -> int:
+        return sum(held.size for held in self._held.values())
 
     def rebuild(self, total: Entry) -> Iterator[None]:
         """Play the journal's games again, and yield after each event so the caller can pause."""
@@ -101,13 +103,33 @@ class Partition:
         self._changed.clear()
         self.output = Output()
 
-    def process(self, record: ConsumerRecord) -> None:
-        self.progress.offset = record.offset + 1
-        self.output.records += 1
-        try:
-            self._accept(record)
-        except RejectedEventError as error:
-            self.output.rejects.append(rejection(record, str(error)))
+    def process(self, records: Sequence[ConsumerRecord]) -> None:
+        output, progress, finished = self.output, self.progress, self._finished
+        for record in records:
+            key, value = record.key, record.value
+            try:
+                if not value:
+                    raise RejectedEventError("the record has no value")
+                event = decode_event(value)
+                if key != event.game.encode():
+                    raise RejectedEventError(f"the record's key must be its game, {event.game!r}")
+                held = self._held.get(event.game) or self._admit(event)
+                if held.size > MAX_GAME_BYTES:
+                    self._allow_only_the_end(event)
+                update = self._play(event, value, held)
+            except RejectedEventError as error:
+                output.rejects.append(rejection(record, str(error)))
+                continue
+            if update is not None:
+                output.updates.append((key, encode(update)))
+                held.heard = progress.clock
+                if len(finished) != self._finished_count:
+                    held.ended = record.offset
+                    self._limit_finished()
+                if (record.timestamp or 0) > progress.latest:
+                    self._advance_clock(record.timestamp, held)
+        output.records += len(records)
+        progress.offset = records[-1].offset + 1
 
     def take(self) -> tuple[Entry, Output]:
         """All that has to be committed since the last call."""
@@ -116,29 +138,6 @@ class Partition:
         taken = Entry(replace(self.progress), self._dropped, self._changed), self.output
         self._dropped, self._changed, self.output = [], defaultdict(GameLog), Output()
         return taken
-
-    def _accept(self, record: ConsumerRecord) -> None:
-        key, value = record.key, record.value
-        if not value:
-            raise RejectedEventError("the record has no value")
-        event = decode_event(value)
-        if key != event.game.encode():
-            raise RejectedEventError(f"the record's key must be its game, {event.game!r}")
-        held = self._held.get(event.game) or self._admit(event)
-        if held.size > MAX_GAME_BYTES and (
-            type(event) is not GameEnd or event.game in self._finished
-        ):
-            raise RejectedEventError(f"the game is at its limit of {MAX_GAME_BYTES >> 20} MiB")
-        update = self._play(event, value, held)
-        if update is None:
-            return
-        self.output.updates.append((key, encode(update)))
-        held.heard = self.progress.clock
-        if len(self._finished) != self._finished_count:
-            held.ended = record.offset
-            self._limit_finished()
-        if (record.timestamp or 0) > self.progress.latest:
-            self._advance_clock(record.timestamp, held)
 
     def _admit(self, event: Event) -> _Held:
         held = _Held()
@@ -149,6 +148,10 @@ class Partition:
                 )
             self._held[event.game] = held
         return held
+
+    def _allow_only_the_end(self, event: Event) -> None:
+        if type(event) is not GameEnd or event.game in self._finished:
+            raise RejectedEventError(f"the game is at its limit of {MAX_GAME_BYTES >> 20} MiB")
 
     def _play(self, event: Event, value: bytes, held: _Held) -> Update | None:
         try:
@@ -161,12 +164,11 @@ class Partition:
             self._drop(event.game)
             raise RejectedEventError(f"a fault in streamwp dropped the game: {error!r}") from error
         if update is not None:
-            self.output.corrections += update.action != "new"
-            if update.trees and update.trees.window != held.window:
-                self.output.tree_updates += update.trees.window > held.window and bool(
-                    update.trees.updated
-                )
-                held.window = update.trees.window
+            if update.action != "new":
+                self.output.corrections += 1
+            if (trees := update.trees) and trees.window > held.window:
+                held.window = trees.window
+                self.output.tree_updates += bool(trees.updated)
         elif type(event) is not Retract:
             # A repeat can raise its id's revision, but only the first time that it comes.
             if (event.id, event.revision) in held.repeats:
@@ -174,7 +176,6 @@ class Partition:
             held.repeats.add((event.id, event.revision))
         self._changed[event.game].events.append(value)
         held.size += len(value)
-        self.held_bytes += len(value)
         return update
 
     def _matchup(self, start: GameStart) -> Matchup:
@@ -206,8 +207,7 @@ class Partition:
     def _drop(self, game: str) -> None:
         if game in self._engine.games:
             self._engine.drop(game)
-        if held := self._held.pop(game, None):
-            self.held_bytes -= held.size
+        self._held.pop(game, None)
         self._changed.pop(game, None)
         self._dropped.append(game)
         self._finished_count = len(self._finished)

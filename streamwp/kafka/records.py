@@ -62,11 +62,14 @@ async def transact(producer: AIOKafkaProducer, outgoing: Outgoing) -> dict[Topic
 
 
 async def _write(producer: AIOKafkaProducer, to: TopicPartition, pairs: Iterable[Pair]) -> int:
+    async def send() -> int:
+        receipt = await (await producer.send_batch(batch, to.topic, partition=to.partition))
+        return int(receipt.offset + batch.record_count())
+
     now = time.time_ns() // 1_000_000
-    batches = [batch := producer.create_batch()]
+    batch = producer.create_batch()
     for key, value in pairs:
         while batch.append(timestamp=now, key=key, value=value) is None:
-            batches.append(batch := producer.create_batch())
-    for batch in batches:
-        receipt = await (await producer.send_batch(batch, to.topic, partition=to.partition))
-    return int(receipt.offset + batch.record_count())
+            await send()
+            batch = producer.create_batch()
+    return await send()

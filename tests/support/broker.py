@@ -11,8 +11,11 @@ import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+from tests.support.data import unavailable
+
 VERSION = "4.1.0"
 JARS = Path(__file__).parents[2] / ".cache" / f"kafka-{VERSION}"
+CLUSTER_ID = "c3RyZWFtd3AtYnJva2VyMQ"
 NEEDS = "a Kafka broker needs Docker, or Java 17 and Maven"
 
 ONE_NODE = {
@@ -37,6 +40,8 @@ def has_docker():
 
 def java(main_class, *arguments, options=("-XX:TieredStopAtLevel=1",)):
     """The command that runs one of Kafka's classes. The jars are fetched on first use."""
+    if not has_jars():
+        unavailable("Kafka's own jars need Java 17 and Maven")
     if not JARS.is_dir():
         _fetch_jars()
     logging = "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"
@@ -76,16 +81,18 @@ class Broker:
         ports = {"PLAINTEXT": self._port, **dict(zip(secure, others, strict=True))}
         self.addresses = {name: f"127.0.0.1:{number}" for name, number in ports.items()}
         self.address = self.addresses["PLAINTEXT"]
-        self._format_options = format_options
+        self._format = java("kafka.tools.StorageTool", "format", "-t", CLUSTER_ID, *format_options)
         self._folder = Path(tempfile.mkdtemp(prefix="streamwp-kafka-"))
         self._config = self._folder / "server.properties"
         listeners = ",".join(f"{name}://{address}" for name, address in self.addresses.items())
+        protocols = ",".join(f"{name}:{name}" for name in ports)
         properties = {
             "process.roles": "broker,controller",
             "node.id": 1,
             "controller.quorum.voters": f"1@127.0.0.1:{controller}",
             "controller.listener.names": "CONTROLLER",
             "listeners": f"{listeners},CONTROLLER://127.0.0.1:{controller}",
+            "listener.security.protocol.map": f"{protocols},CONTROLLER:PLAINTEXT",
             "advertised.listeners": listeners,
             "log.dirs": self._folder / "data",
             **ONE_NODE,
@@ -94,9 +101,7 @@ class Broker:
         self._config.write_text("".join(f"{key}={value}\n" for key, value in properties.items()))
 
     def __enter__(self):
-        arguments = ["format", "-t", "c3RyZWFtd3AtYnJva2VyMQ", "-c", self._config]
-        command = java("kafka.tools.StorageTool", *arguments, *self._format_options)
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*self._format, "-c", self._config], check=True, stdout=subprocess.DEVNULL)
         self.start()
         return self
 

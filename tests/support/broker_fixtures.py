@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from tests.support.broker import NEEDS, any_broker
+from tests.support.broker import NEEDS, Broker, any_broker
 from tests.support.data import unavailable
 from tests.support.kafka import Stream
 
@@ -16,6 +16,13 @@ def brokers():
         if address is None:
             unavailable(NEEDS)
         yield address
+
+
+@pytest.fixture
+def own_broker():
+    """A broker that the test may kill and start again."""
+    with Broker() as broker:
+        yield broker
 
 
 @pytest.fixture

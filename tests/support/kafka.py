@@ -14,7 +14,13 @@ from functools import cached_property
 from pathlib import Path
 
 from confluent_kafka import OFFSET_BEGINNING, Consumer, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import (
+    AdminClient,
+    AlterConfigOpType,
+    ConfigEntry,
+    ConfigResource,
+    NewTopic,
+)
 
 from streamwp.api.engine import engine_for
 from streamwp.messages.codec import encode
@@ -152,6 +158,21 @@ class Stream(ExitStack):
     def create(self, kind, partitions, **config):
         topic = NewTopic(f"{self.namespace}.{kind}", partitions, config=config)
         self.admin.create_topics([topic])[topic.topic].result()
+
+    def configure(self, kind, name, value):
+        entry = ConfigEntry(name, value, incremental_operation=AlterConfigOpType.SET)
+        topic = ConfigResource("topic", f"{self.namespace}.{kind}", incremental_configs=[entry])
+        self.admin.incremental_alter_configs([topic])[topic].result()
+
+    def delete_records(self, kind, before):
+        first = TopicPartition(f"{self.namespace}.{kind}", 0, before)
+        for deleted in self.admin.delete_records([first]).values():
+            deleted.result()
+
+    def delete_topics(self):
+        topics = [name for name in self.admin.list_topics().topics if self.namespace in name]
+        for deleted in self.admin.delete_topics(topics).values():
+            deleted.result()
 
     def new_producer(self, **config):
         defaults = {"partitioner": "murmur2_random", "enable.idempotence": True}

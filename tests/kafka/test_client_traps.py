@@ -1,0 +1,118 @@
+"""Each way in which aiokafka, used plainly, would lose or repeat records."""
+
+import asyncio
+import signal
+
+import pytest
+from aiokafka import TopicPartition
+from aiokafka.errors import KafkaError
+from confluent_kafka import TopicPartition as ConfluentPartition
+
+from streamwp.errors import StreamwpError
+from streamwp.kafka.connection import Cluster
+from streamwp.kafka.publishing import partition_of
+from streamwp.kafka.records import bounds, read, transact
+from streamwp.kafka.topics import Topic, open_topics
+from streamwp.settings import Settings
+from streamwp.sources.simulator import simulate
+from tests.support.kafka import by_game, pairs, replayed, until
+
+
+def test_a_failed_send_commits_nothing_and_loses_nothing(stream):
+    stream.create("probabilities", 1, **{"max.message.bytes": "200"})
+    stream.create("events", 1)
+    events = list(simulate(1, seed=1))
+    stream.send(pairs(events))
+    result = stream.command("run")
+    assert result.returncode == 1
+    assert "MessageSizeTooLarge" in result.stderr.splitlines()[-1]
+    assert "Traceback" not in result.stderr
+
+    stream.configure("probabilities", "max.message.bytes", "1000000")
+    stream.worker()
+    assert stream.updates.wait(len(events)) == replayed(events)
+
+
+def test_a_worker_that_lost_its_partition_cannot_commit(stream):
+    stream.create("events", 1)
+    events = list(simulate(1, seed=2))
+    records = pairs(events)
+    zombie = stream.worker(session_seconds=1).ready()
+    stream.send(records[:100])
+    stream.updates.wait(100)
+    zombie.process.send_signal(signal.SIGSTOP)
+    stream.worker()
+    stream.send(records[100:200])
+    stream.updates.wait(200)
+    zombie.process.send_signal(signal.SIGCONT)
+    until(lambda: "trying again" in zombie.text or "released" in zombie.text)
+    stream.send(records[200:])
+    assert stream.updates.wait(len(events)) == replayed(events)
+
+
+def test_a_stale_group_offset_is_not_believed(stream):
+    stream.create("events", 1)
+    worker = stream.worker()
+    stream.send([(b"a", b"first")])
+    stream.rejects.wait(1)
+    worker.stop()
+    rewound = [ConfluentPartition(f"{stream.namespace}.events", 0, 0)]
+    group = stream.new_consumer(**{"group.id": stream.namespace})
+    group.commit(offsets=rewound, asynchronous=False)
+    stream.worker()
+    stream.send([(b"a", b"second")])
+    assert [reject["record"] for reject in stream.rejects.decoded(2)] == ["first", "second"]
+
+
+def test_publish_and_murmur2_random_choose_the_same_partitions(stream):
+    stream.create("events", 7)
+    stream.send((b"%d" % game, b"") for game in range(2025020001, 2025020301))
+    reader, topic = stream.reader("events"), Topic(f"{stream.namespace}.events", 7)
+    reader.wait(300)
+    for message in reader.messages:
+        assert partition_of(topic, message.key().decode()).partition == message.partition()
+
+
+def test_a_game_split_over_partitions_is_rejected_even_by_a_lone_worker(stream):
+    stream.create("events", 2)
+    records = pairs(simulate(1, seed=3))
+    stream.worker()
+    stream.send(records[:10], partition=0)
+    stream.updates.wait(10)
+    stream.send(records[10:15], partition=1)
+    assert all("no game_start" in reject["reason"] for reject in stream.rejects.decoded(5))
+    assert len(stream.updates.wait(10)) == 10
+
+
+def test_a_backlog_is_read_from_its_start_in_few_transactions(stream):
+    stream.create("events", 1)
+    events = list(simulate(20, seed=4))
+    stream.send(pairs(events))
+    worker = stream.worker()
+    assert by_game(stream.updates.wait(len(events))) == by_game(replayed(events))
+    assert 0 < worker.metric("streamwp_commit_latency_seconds_count") < len(events) / 100
+
+
+def test_a_topic_that_cannot_be_created_is_an_error(brokers, namespace):
+    settings = Settings(brokers=brokers, namespace=namespace, replication_factor=99)
+    with pytest.raises(StreamwpError, match=f"cannot create the topic {namespace}.events.* 99"):
+        asyncio.run(open_topics(Cluster(settings), "events"))
+
+
+def test_a_read_skips_a_fenced_transaction_and_ends_on_its_marker(stream):
+    stream.create("state", 1)
+    cluster, at = Cluster(stream.settings), TopicPartition(f"{stream.namespace}.state", 0)
+
+    async def values():
+        async with cluster.producer(transactional_id=stream.namespace) as old:
+            await transact(old, {at: [(b"key", b"kept")]})
+            await old.begin_transaction()
+            await old.send_and_wait(at.topic, b"abandoned")
+            async with cluster.producer(transactional_id=stream.namespace):
+                with pytest.raises(KafkaError):
+                    await old.commit_transaction()
+        async with asyncio.timeout(30), cluster.consumer() as consumer:
+            offsets = await bounds(consumer, at)
+            return offsets, [record.value async for record in read(consumer, at, offsets)]
+
+    assert asyncio.run(values()) == (range(4), [b"kept"])

@@ -1,0 +1,132 @@
+import asyncio
+import subprocess
+import sys
+import time
+from contextlib import aclosing
+
+import pytest
+
+from streamwp.api.kafka import subscribe, subscribe_batches
+from streamwp.errors import StreamwpError
+from streamwp.sources.simulator import simulate
+from tests.support.kafka import Stream, by_game, pairs, replayed
+
+HOUR = 3_600_000
+
+
+def updates_of(games, seed):
+    return replayed(simulate(games, seed=seed), model="thesis-wps")
+
+
+async def take(updates, count):
+    async with asyncio.timeout(90):
+        return pairs([await anext(updates) for _ in range(count)])
+
+
+def first(stream, count, **options):
+    async def read():
+        async with aclosing(subscribe(settings=stream.settings, **options)) as updates:
+            return await take(updates, count)
+
+    return asyncio.run(read())
+
+
+@pytest.fixture
+def topic(stream):
+    stream.create("probabilities", 3)
+    return lambda records, **options: stream.send(records, kind="probabilities", **options)
+
+
+def test_only_committed_updates_of_the_chosen_games_come(stream, topic, caplog):
+    producer = stream.new_producer(**{"transactional.id": stream.namespace})
+    producer.init_transactions()
+    updates = updates_of(4, seed=1)
+    game = updates[0][0]
+    producer.begin_transaction()
+    topic(updates[:50], producer=producer)
+    producer.abort_transaction()
+    topic([(game, b"junk"), (game, None), *updates])
+    expected = [pair for pair in updates if pair[0] == game]
+    assert first(stream, len(expected), start="start", games=game.decode()) == expected
+    assert caplog.text.count("is not an update") == 2
+
+
+def test_tonight_gives_recent_games_whole_and_leaves_out_old_ones(stream):
+    stream.create("probabilities", 1)
+    long, old, recent = (updates_of(1, seed) for seed in (1, 2, 3))
+    for hours_ago, records in [(60, long[:5]), (20, old), (1, long[5:]), (0, recent)]:
+        timestamp = int(1000 * time.time()) - hours_ago * HOUR
+        stream.send(records, kind="probabilities", timestamp=timestamp)
+    assert first(stream, len(long + recent), start="tonight") == long + recent
+
+
+def test_a_group_starts_from_now_and_then_misses_and_repeats_nothing(stream, topic):
+    topic(updates_of(3, seed=1))
+    group = f"{stream.namespace}.bot"
+
+    async def idle():
+        waiting = asyncio.create_task(take(subscribe(settings=stream.settings, group=group), 1))
+        while not stream.admin.describe_consumer_groups([group])[group].result().members:
+            await asyncio.sleep(0.05)
+        assert not waiting.done()
+
+    asyncio.run(idle())
+    later = updates_of(6, seed=2)
+    topic(later)
+    seen = [
+        pair for count in (7, 500, len(later) - 507) for pair in first(stream, count, group=group)
+    ]
+    assert by_game(seen) == by_game(later)
+
+
+def test_a_batch_that_was_not_dealt_with_comes_again(stream, topic):
+    updates = updates_of(1, seed=1)
+    topic(updates)
+    options = {"start": "start", "group": f"{stream.namespace}.bot"}
+
+    async def glance():
+        async with aclosing(subscribe_batches(settings=stream.settings, **options)) as batches:
+            return pairs(await anext(batches))
+
+    assert asyncio.run(glance())[0] == first(stream, 1, **options)[0] == updates[0]
+
+
+def test_a_script_that_breaks_out_ends_quietly_with_its_place_saved(stream, topic):
+    topic(updates_of(1, seed=1))
+    script = """
+import asyncio, streamwp
+async def main():
+    async for update in streamwp.subscribe(start="start", group="{0}.bot"):
+        print(update.seq)
+        break
+asyncio.run(main())
+"""
+    variables = {"STREAMWP_BROKERS": stream.brokers, "STREAMWP_NAMESPACE": stream.namespace}
+    command = [sys.executable, "-c", script.format(stream.namespace)]
+    for seq in range(2):
+        result = subprocess.run(command, capture_output=True, text=True, env=variables, timeout=90)
+        assert (result.stdout, result.stderr) == (f"{seq}\n", "")
+
+
+def test_an_outage_leaves_no_gap_or_repeat(own_broker, namespace):
+    updates = updates_of(4, seed=1)
+
+    async def across_the_outage(stream):
+        options = {"settings": stream.settings, "start": "start"}
+        alone, grouped = subscribe(**options), subscribe(**options, group="bot")
+        stream.send(updates[:300], kind="probabilities")
+        seen = await asyncio.gather(take(alone, 200), take(grouped, 200))
+        own_broker.kill()
+        rest = [asyncio.create_task(take(one, len(updates) - 200)) for one in (alone, grouped)]
+        await asyncio.to_thread(own_broker.start)
+        stream.send(updates[300:], kind="probabilities")
+        return [by_game(before + await after) for before, after in zip(seen, rest, strict=True)]
+
+    with Stream(own_broker.address, namespace) as stream:
+        stream.create("probabilities", 2)
+        assert asyncio.run(across_the_outage(stream)) == [by_game(updates)] * 2
+
+
+def test_an_unknown_start_is_named(stream):
+    with pytest.raises(StreamwpError, match="yesterday"):
+        first(stream, 1, start="yesterday")
