@@ -15,10 +15,9 @@ from typing import NamedTuple
 import polars as pl
 
 from streamwp.errors import StreamwpError
-from streamwp.sources.streams import Stream, whole_lines
+from streamwp.sources.streams import MAX_TITLE_ROWS, Stream, whole_lines
 
 SEPARATORS = ",;\t|"
-MAX_TITLE_ROWS = 100
 FRAME_BYTES = 1 << 23
 _MAX_LINES_IN_ROW = 20
 _NULLS = ["", "NA", "N/A", "NaN", "nan", "NULL", "None"]

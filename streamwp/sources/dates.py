@@ -14,7 +14,7 @@ _EARLIEST = date(1917, 1, 1)
 
 _TIME_OF_DAY = re.compile(r"[T ]\s*\d{1,2}:\d\d.*")
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
-_SERIAL = re.compile(r"(\d{1,5})(\.\d+)?")
+_SERIAL = re.compile(r"\d{1,5}(\.\d+)?|\d(\.\d+)?[eE]\+?0?[0-4]")
 _EITHER_WAY = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d\d|\d{4})")
 _PLAIN_FORMATS = (
     *("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d.%m.%y", "%Y.%m.%d", "%Y%m%d"),
@@ -65,8 +65,8 @@ def _dated(frame: pl.DataFrame, column: str, day_first: bool, epoch: date) -> pl
 
 def _parse(text: str, day_first: bool, epoch: date) -> date | None:
     text = _WEEKDAY.sub("", _TIME_OF_DAY.sub("", " ".join(text[:100].split())))
-    if serial := _SERIAL.fullmatch(text):
-        day = epoch + timedelta(int(serial[1]))
+    if _SERIAL.fullmatch(text):
+        day = epoch + timedelta(int(float(text)))
         return day if day >= _EARLIEST else None
     formats: tuple[str, ...] = _PLAIN_FORMATS
     if numbers := _EITHER_WAY.fullmatch(text):

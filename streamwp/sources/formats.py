@@ -8,7 +8,7 @@ from streamwp.errors import StreamwpError
 from streamwp.game.selection import Selection
 from streamwp.sources.json_lines import read_json_lines
 from streamwp.sources.record import Record
-from streamwp.sources.streams import whole_lines
+from streamwp.sources.streams import MAX_TITLE_ROWS, whole_lines
 from streamwp.sources.versions import Versions
 
 UNKNOWN_FORMAT = (
@@ -16,11 +16,11 @@ UNKNOWN_FORMAT = (
     " statsapi, or a hockey_scraper, hockeyR, fastRhockey or nhlscrapr table as Parquet or"
     " UTF-8 CSV"
 )
-MAX_LINES_SEARCHED = 100
+MAX_LINES_SEARCHED = 100_000
 MAX_BYTES_SEARCHED = 1 << 26
 _LINE_BYTES = 1 << 20
 
-_EVENT = re.compile(rb'\s*\{(?=.*"game"\s*:\s*[^{\s])|\s*\{.*"type"\s*:\s*"game_start"')
+_EVENT = re.compile(rb'\s*\{.*("game"\s*:\s*[^{\s]|"game_start")')
 _RESPONSE = re.compile(rb'"(gameState|awayTeam|gamePk|gameData|plays)"\s*:')
 _LISTING = re.compile(rb'"gameWeek"\s*:')
 
@@ -37,7 +37,9 @@ def read_content(
         map(bytes.splitlines, whole_lines(_kept(blocks, head), _LINE_BYTES))
     )
     first = b""
-    for line in islice(filter(bytes.strip, lines), MAX_LINES_SEARCHED):
+    for number, line in enumerate(islice(lines, MAX_LINES_SEARCHED)):
+        if not line.strip():
+            continue
         first = first or line
         content = chain(head, blocks)
         if head[0].startswith(b"PAR1"):
@@ -54,7 +56,7 @@ def read_content(
             from streamwp.sources.nhl.documents import document_games
 
             return versions.of(document_games(content, first, source))
-        if not first.lstrip().startswith((b"{", b"[{")):
+        if number < MAX_TITLE_ROWS and not first.lstrip().startswith((b"{", b"[{")):
             from streamwp.sources.tables.files import csv_games, csv_layout
 
             if layout := csv_layout(line):

@@ -112,7 +112,7 @@ class _Run:
             if "[Content_Types].xml" in archive.namelist():
                 raise StreamwpError("a spreadsheet; save it as CSV")
             for member in sorted(archive.infolist(), key=lambda each: natural_order(each.filename)):
-                if not member.is_dir() and not is_hidden(member.filename):
+                if not (member.filename.endswith("/") or is_hidden(member.filename)):
                     stream = Stream(archive.open(member), packed_bytes=member.compress_size)
                     yield from self._content(stream, f"{name}/{member.filename}")
                     self._advance(member.compress_size)

@@ -20,6 +20,7 @@ else:
     from backports import zstd
 
 BLOCK_BYTES = 1 << 18
+MAX_TITLE_ROWS = 100
 # Real files shrink 5 to 60 times. Small ones may shrink as much as they like.
 MAX_EXPANSION = 200
 UNCHECKED_BYTES = 1 << 23

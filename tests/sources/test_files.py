@@ -141,6 +141,10 @@ def test_a_file_that_cannot_be_read_says_why(file, content, cause):
     assert cause in problem
 
 
+def test_an_archive_member_may_have_no_name(file):
+    assert clean(file(zipped(TEXT).replace(b"games/one", b"\0ames/one"))) == EVENTS
+
+
 def test_a_folder_is_read_in_natural_order_without_hidden_files_or_circles(tmp_path):
     save(tmp_path / "deep" / "poll-9.json", response(OPENING))
     save(tmp_path / "deep" / "poll-10.json", FINAL)

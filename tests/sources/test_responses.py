@@ -202,6 +202,16 @@ def test_a_resumed_game_starts_with_a_goal_that_has_no_time():
     assert (plays[0].type, plays[0].elapsed, result) == ("goal", 0, (1, 0, "regulation"))
 
 
+def test_numbers_may_be_written_as_text_or_with_a_point():
+    details = {"eventOwnerTeamId": "1", "scoringPlayerId": 11.0}
+    assert only(GOAL | {"eventId": "4", "details": details}) == only(GOAL)
+
+
+def test_a_play_with_no_players_is_not_matched_to_a_roster_entry():
+    roster = [{"playerId": 0, "teamId": 1}]
+    assert snapshot(response([play(1, "hit", 5)], rosterSpots=roster)).plays == []
+
+
 def test_a_clock_that_steps_backwards_is_put_in_order():
     plays = snapshot(response([play(1, "hit", 50, "home"), play(2, "hit", 48, "home")])).plays
     assert [play.id for play in plays] == ["2", "1"]
@@ -229,6 +239,7 @@ def test_unknown_plays_are_counted_and_a_bad_one_spoils_nothing_else(tmp_path, c
     "write",
     [
         lambda games: json.dumps(games),
+        lambda games: json.dumps([{"notes": [0] * 500} | game for game in games], indent=1),
         lambda games: json.dumps(games, indent=2, sort_keys=True),
         lambda games: "\ufeff" + "\r\n\r\n".join(map(json.dumps, games)),
     ],

@@ -196,7 +196,7 @@ def test_a_table_as_people_save_it_reads_the_same(table, text):
         ({"Seconds_Elapsed": "#REF!"}, "'#REF!' in column secondselapsed is not a valid time"),
         ({"Seconds_Elapsed": "inf"}, "'inf' in column secondselapsed is not a valid time"),
         ({"Period": 1.5}, "'1.5' in column period is not a valid period"),
-        ({"Ev_Team": "BOS"}, "'BOS' in column evteam is not a valid team"),
+        ({"Ev_Team": "BOS"}, "'BOS' in column evteam is neither 'TOR' nor 'TBL'"),
         ({"Date": "someday"}, "'someday' in column date is not a valid date"),
         ({"Game_Id": ""}, "column gameid is empty"),
         ({"Event": "PENL"}, "the penalty's length in minutes is missing or not valid"),
@@ -247,6 +247,11 @@ def test_parquet_and_the_size_of_frames_make_no_difference(tmp_path, monkeypatch
     assert clean(tmp_path / "csv") == clean(tmp_path / "parquet") == expected
 
 
+def test_a_parquet_bomb_is_refused(table):
+    pl.DataFrame(ROWS[:1])[[0] * 200_000].write_parquet(path := table(""))
+    assert "200,000 rows in" in read(path)[1][0]
+
+
 def test_a_cut_off_season_keeps_its_whole_games(tmp_path):
     (tmp_path / "cut").write_bytes(real("tables/nhlscrapr*")[0].read_bytes()[:100_000])
     events, problems = read(tmp_path / "cut")
@@ -268,7 +273,16 @@ def dates(*columns, **options):
 @pytest.mark.parametrize(
     "text",
     [
-        *("2019-01-25", "2019/1/25", "20190125", "25.01.2019", "25/01/19", "1/25/2019", "43490"),
+        *(
+            "2019-01-25",
+            "2019/1/25",
+            "20190125",
+            "25.01.2019",
+            "25/01/19",
+            "1/25/2019",
+            "43490",
+            "4.349E+04",
+        ),
         *("25 Jan 2019", "Fri, January 25, 2019", "25-Jan-19", "2019-01-25T19:00:00"),
     ],
 )

@@ -16,6 +16,7 @@ from streamwp.sources.nhl.responses import (
     CALLED_OFF,
     FINISHED_STATES,
     PLAYING_STATES,
+    Details,
     FeedPlay,
     Period,
     PlayByPlay,
@@ -28,22 +29,26 @@ from streamwp.sources.plays import MATCH_PENALTY_MINUTES, SITUATIONS, game_start
 GOAL_LINE_FEET = 89
 _LAST_PERIOD = 20
 
-_SHOOTER = {"shootingPlayerId": "shooter", "goalieInNetId": "goalie"}
-_SCORERS = {"scoringPlayerId": "scorer", "assist1PlayerId": "assist", "assist2PlayerId": "assist"}
-_PENALISED = {"committedByPlayerId": "offender", "servedByPlayerId": "served_by"}
+_SHOOTER = {"shooting_player_id": "shooter", "goalie_in_net_id": "goalie"}
+_SCORERS = {
+    "scoring_player_id": "scorer",
+    "assist1_player_id": "assist",
+    "assist2_player_id": "assist",
+}
+_PENALISED = {"committed_by_player_id": "offender", "served_by_player_id": "served_by"}
 # Each kind of play: its event type, and the roles of the players in its details.
 _PLAYS: dict[str, tuple[str, dict[str, str]]] = {
-    "goal": ("goal", _SCORERS | {"goalieInNetId": "goalie"}),
+    "goal": ("goal", _SCORERS | {"goalie_in_net_id": "goalie"}),
     "shot-on-goal": ("shot", _SHOOTER),
     "missed-shot": ("miss", _SHOOTER),
     "failed-shot-attempt": ("miss", _SHOOTER),
-    "blocked-shot": ("block", {"shootingPlayerId": "shooter", "blockingPlayerId": "blocker"}),
-    "penalty": ("penalty", _PENALISED | {"drawnByPlayerId": "drawn_by"}),
+    "blocked-shot": ("block", {"shooting_player_id": "shooter", "blocking_player_id": "blocker"}),
+    "penalty": ("penalty", _PENALISED | {"drawn_by_player_id": "drawn_by"}),
     "delayed-penalty": ("delayed_penalty", {}),
-    "faceoff": ("faceoff", {"winningPlayerId": "winner", "losingPlayerId": "loser"}),
-    "hit": ("hit", {"hittingPlayerId": "hitter", "hitteePlayerId": "hittee"}),
-    "giveaway": ("giveaway", {"playerId": "player"}),
-    "takeaway": ("takeaway", {"playerId": "player"}),
+    "faceoff": ("faceoff", {"winning_player_id": "winner", "losing_player_id": "loser"}),
+    "hit": ("hit", {"hitting_player_id": "hitter", "hittee_player_id": "hittee"}),
+    "giveaway": ("giveaway", {"player_id": "player"}),
+    "takeaway": ("takeaway", {"player_id": "player"}),
     "stoppage": ("stoppage", {}),
     "period-start": ("period_start", {}),
     "period-end": ("period_end", {}),
@@ -131,11 +136,11 @@ class _Plays:
                 self._snapshot.unknown[play.type_desc_key] += 1
             return None
         kind, roles = _PLAYS[play.type_desc_key]
-        details, period = play.details or {}, play.period_descriptor or Period()
+        details, period = play.details or Details(), play.period_descriptor or Period()
         players = [
             {"id": id, "name": self._names.get(id) or None, "role": role}
             for key, role in roles.items()
-            if type(id := details.get(key)) is int
+            if (id := getattr(details, key))
         ]
         side = None if kind in _NEUTRAL else self._side(kind, details, players)
         if side is None and kind not in (*_NEUTRAL, "goal", "penalty"):
@@ -163,36 +168,33 @@ class _Plays:
                     players[0]["role"] = "shooter"
         return fields
 
-    def _side(
-        self, kind: str, details: dict[str, Any], players: list[dict[str, Any]]
-    ) -> str | None:
-        team = details.get("eventOwnerTeamId")
-        owner = self._sides.get(team) if type(team) is int else None
+    def _side(self, kind: str, details: Details, players: list[dict[str, Any]]) -> str | None:
+        owner = self._sides.get(details.event_owner_team_id)
         if owner and kind != "block":
             return owner
         if players and (side := self._sides.get(self._teams.get(players[0]["id"]))):
             opposed = players[0]["role"] in ("blocker", "goalie", "loser", "hittee", "drawn_by")
             return _OPPONENT[side] if opposed else side
         # Blocks gained a `reason` in the same change that gave them to the shooter.
-        return owner if "reason" in details else _OPPONENT.get(owner)
+        return owner if details.reason else _OPPONENT.get(owner)
 
 
-def _minutes(details: dict[str, Any]) -> object:
-    severity = str(details.get("typeCode"))
-    if severity == "MAT":
+def _minutes(details: Details) -> int | None:
+    if details.type_code == "MAT":
         return MATCH_PENALTY_MINUTES
-    minutes = details.get("duration")
-    return _MINUTES.get(severity) if minutes is None or severity == "PS" else minutes
+    if details.duration is None or details.type_code == "PS":
+        return _MINUTES.get(details.type_code or "")
+    return details.duration
 
 
-def _distance(details: dict[str, Any], side: str | None, home_defends: str | None) -> float | None:
-    x, y = details.get("xCoord"), details.get("yCoord")
-    if not (isinstance(x, int | float) and isinstance(y, int | float) and abs(x) + abs(y) < 200):
+def _distance(details: Details, side: str | None, home_defends: str | None) -> float | None:
+    x, y = details.x_coord, details.y_coord
+    if x is None or y is None or not abs(x) + abs(y) < 200:
         return None
     if home_defends in ("left", "right"):
         attacks_right = (home_defends == "left") == (side == "home")
-    elif details.get("zoneCode") in ("O", "D"):
-        attacks_right = (x > 0) == (details["zoneCode"] == "O")
+    elif details.zone_code in ("O", "D"):
+        attacks_right = (x > 0) == (details.zone_code == "O")
     else:
         return None
     return round(math.hypot(GOAL_LINE_FEET - (x if attacks_right else -x), y), 1)

@@ -1,7 +1,7 @@
 """The parts of the NHL API's responses that matter here."""
 
 import datetime
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec import Raw, Struct, field
@@ -86,6 +86,33 @@ class GameClock(Part):
     in_intermission: bool = False
 
 
+class Details(Part):
+    event_owner_team_id: int | None = None
+    reason: str | None = None
+    shot_type: str | None = None
+    x_coord: float | None = None
+    y_coord: float | None = None
+    zone_code: str | None = None
+    type_code: str | None = None
+    desc_key: str | None = None
+    duration: int | None = None
+
+    player_id: int | None = None
+    scoring_player_id: int | None = None
+    assist1_player_id: int | None = None
+    assist2_player_id: int | None = None
+    shooting_player_id: int | None = None
+    blocking_player_id: int | None = None
+    goalie_in_net_id: int | None = None
+    committed_by_player_id: int | None = None
+    served_by_player_id: int | None = None
+    drawn_by_player_id: int | None = None
+    winning_player_id: int | None = None
+    losing_player_id: int | None = None
+    hitting_player_id: int | None = None
+    hittee_player_id: int | None = None
+
+
 class FeedPlay(Part):
     event_id: int | str
     type_desc_key: str
@@ -95,7 +122,7 @@ class FeedPlay(Part):
     sort_order: int | None = None
     situation_code: str | int | None = None
     home_team_defending_side: str | None = None
-    details: dict[str, Any] | None = None
+    details: Details | None = None
 
 
 class PlayByPlay(GameHeader, kw_only=True):

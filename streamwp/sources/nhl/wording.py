@@ -1,7 +1,8 @@
 """Readable descriptions, since the NHL API gives none."""
 
-from collections.abc import Mapping
 from typing import Any
+
+from streamwp.sources.nhl.responses import Details
 
 _SENTENCES = {
     "period_start": "Period starts",
@@ -19,19 +20,17 @@ _SENTENCES = {
 _SECOND_PLAYER = {"loser": " against ", "hittee": " on ", "blocker": " by "}
 
 
-def describe(
-    kind: str, team: str, players: list[dict[str, Any]], details: Mapping[str, Any]
-) -> str:
+def describe(kind: str, team: str, players: list[dict[str, Any]], details: Details) -> str:
     """A play in words. `team` stands in for a player whose name is not known."""
     if kind == "stoppage":
-        return _words(details.get("reason")).capitalize() or "Stoppage"
+        return _words(details.reason).capitalize() or "Stoppage"
     lead = players[0] if players and players[0]["role"] != "served_by" else {}
     first = lead.get("name") or team
     if kind == "penalty":
-        offence = _words(details.get("descKey")) or "penalty"
-        minutes = details.get("duration")
+        offence = _words(details.desc_key) or "penalty"
+        minutes = details.duration
         return f"{first}: {offence}" + (f", {minutes} minutes" if minutes else "")
-    style = _words(details.get("shotType"))
+    style = _words(details.shot_type)
     shot = f"{style} shot".strip().capitalize()
     text = _SENTENCES[kind].format(team=team, first=first, shot=shot)
     named = [player for player in players[1:] if player["name"]]
@@ -45,5 +44,5 @@ def describe(
     return text
 
 
-def _words(key: object) -> str:
-    return key[:100].replace("-", " ") if isinstance(key, str) else ""
+def _words(key: str | None) -> str:
+    return (key or "")[:100].replace("-", " ").replace(" sog", " a shot")

@@ -34,6 +34,7 @@ def parquet_games(
     # Parquet keeps its index at the end, which a pipe or a compressed file cannot seek to.
     with tempfile.TemporaryFile() as file:
         file.writelines(blocks)
+        size = file.tell()
         file.seek(0)
         try:
             table = pl.scan_parquet(file)
@@ -45,12 +46,16 @@ def parquet_games(
             used = table.select(
                 pl.selectors.by_name(names[key]).alias(key) for key in layout.columns & {*names}
             )
-            yield from TableReader(layout, source, selection).games(_parquet_frames(used))
+            yield from TableReader(layout, source, selection).games(_parquet_frames(used, size))
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).partition("\n")[0]
             raise StreamwpError(f"cut off or damaged Parquet: {cause}") from None
 
 
-def _parquet_frames(table: pl.LazyFrame) -> Iterator[pl.DataFrame]:
-    for offset in range(0, table.select(pl.len()).collect().item(), PARQUET_FRAME_ROWS):
-        yield tidy(table.slice(offset, PARQUET_FRAME_ROWS).collect(), offset + 1)
+def _parquet_frames(table: pl.LazyFrame, size: int) -> Iterator[pl.DataFrame]:
+    if (rows := table.select(pl.len()).collect().item()) > size:
+        raise StreamwpError(f"{rows:,} rows in {size:,} bytes is over the limit of one a byte")
+    row = 1
+    for frame in table.collect_batches(chunk_size=PARQUET_FRAME_ROWS):
+        yield tidy(frame, row)
+        row += frame.height

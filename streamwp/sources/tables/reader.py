@@ -13,14 +13,9 @@ from streamwp.game.rules import REGULATION_SECONDS, SHORT_OVERTIME_SECONDS, rule
 from streamwp.game.selection import Selection
 from streamwp.game.shootout import Shootout
 from streamwp.messages.codec import decode_event, to_event
-from streamwp.messages.events import GameStart, Goal, PeriodEnd, Play, ShootoutAttempt
+from streamwp.messages.events import Event, GameStart, Goal, PeriodEnd, Play, ShootoutAttempt
 from streamwp.sources.dates import with_dates
-from streamwp.sources.plays import (
-    END_ID,
-    game_start,
-    report_skipped,
-    report_unknown_plays,
-)
+from streamwp.sources.plays import END_ID, game_start, report_skipped, report_unknown_plays
 from streamwp.sources.record import Record
 from streamwp.sources.tables.columns import UNKNOWN, event_lines, identify, number_games
 from streamwp.sources.tables.layouts import SIDES, Layout
@@ -83,26 +78,24 @@ class TableReader:
         lines, rows = event_lines(plays, layout), plays["row"].to_list()
         stop = 0
         for game in games.iter_rows(named=True):
-            start, stop = stop, stop + game["plays"]
+            first, stop = stop, stop + game["plays"]
             try:
-                opening = self._start(game)
+                start = self._start(game)
             except StreamwpError as error:
                 yield [self._record(error, game["row"])]
                 continue
-            if opening is None:
-                continue
-            records = [Record(opening, self._source, "row", game["row"])]
-            for index in range(start, stop):
-                try:
-                    records.append(
-                        Record(decode_event(lines[index]), self._source, "row", rows[index])
-                    )
-                except RejectedEventError as error:
-                    cause = self._explain(error, plays.row(index, named=True))
-                    records.append(self._record(cause, rows[index]))
-            if game["ended"] or _is_over(opening, records):
-                records.append(self._end(game))
-            yield records
+            if start:
+                records = [self._record(start, game["row"])]
+                for index in range(first, stop):
+                    try:
+                        event = decode_event(lines[index])
+                        records.append(Record(event, self._source, "row", rows[index]))
+                    except RejectedEventError as error:
+                        cause = self._explain(error, plays.row(index, named=True))
+                        records.append(self._record(cause, rows[index]))
+                if game["ended"] or _is_over(start, records):
+                    records.append(self._record(_end(game), game["last_row"]))
+                yield records
 
     def _start(self, game: dict[str, Any]) -> GameStart | None:
         id, home, away = game["game_key"], game["home_code"], game["away_code"]
@@ -117,16 +110,8 @@ class TableReader:
             report_skipped(id)
         return start
 
-    def _end(self, game: dict[str, Any]) -> Record:
-        fields = {"game": game["game_key"], "id": END_ID, "type": "game_end"}
-        home, away = (game.get(f"{side}_score", -1) for side in SIDES)
-        # A level final score has left out the shootout's decider.
-        if home != away and home in range(1000) and away in range(1000):
-            fields |= {"home_score": int(home), "away_score": int(away)}
-        return Record(to_event(fields), self._source, "row", game["last_row"])
-
-    def _record(self, error: StreamwpError, row: int) -> Record:
-        return Record(error, self._source, "row", row)
+    def _record(self, event: Event | StreamwpError, row: int) -> Record:
+        return Record(event, self._source, "row", row)
 
     def _explain(self, error: RejectedEventError, row: dict[str, Any]) -> StreamwpError:
         """Name the table's own cell, where the fault is in one."""
@@ -141,7 +126,18 @@ class TableReader:
         column = self._layout.required[meaning]
         if row[column] is None:
             return f"column {column} is empty"
-        return f"{row[column][:60]!r} in column {column} is not a valid {meaning}"
+        teams = f"is neither {row['home_code']!r:.40} nor {row['away_code']!r:.40}"
+        fault = teams if meaning == "team" else f"is not a valid {meaning}"
+        return f"{row[column][:60]!r} in column {column} {fault}"
+
+
+def _end(game: dict[str, Any]) -> Event:
+    fields = {"game": game["game_key"], "id": END_ID, "type": "game_end"}
+    home, away = (game.get(f"{side}_score", -1) for side in SIDES)
+    # A level final score has left out the shootout's decider.
+    if home != away and home in range(1000) and away in range(1000):
+        fields |= {"home_score": int(home), "away_score": int(away)}
+    return to_event(fields)
 
 
 def _is_over(start: GameStart, records: list[Record]) -> bool:
