@@ -55,7 +55,6 @@ def parquet_games(
 def _parquet_frames(table: pl.LazyFrame, size: int) -> Iterator[pl.DataFrame]:
     if (rows := table.select(pl.len()).collect().item()) > size:
         raise StreamwpError(f"{rows:,} rows in {size:,} bytes is over the limit of one a byte")
-    row = 1
-    for frame in table.collect_batches(chunk_size=PARQUET_FRAME_ROWS):
-        yield tidy(frame, row)
-        row += frame.height
+    # Slices keep memory flat, where `collect_batches` reads far ahead.
+    for offset in range(0, rows, PARQUET_FRAME_ROWS):
+        yield tidy(table.slice(offset, PARQUET_FRAME_ROWS).collect(), offset + 1)
