@@ -54,7 +54,10 @@ def read_csv(path: Path, is_header: IsHeader) -> pl.DataFrame | None:
         raise StreamwpError(f"{path}: {error.strerror}") from error
     if stream.damage:
         raise StreamwpError(f"{path}: {stream.damage}")
-    return pl.concat(frames) if frames else None
+    # One name must not become two through an accent typed apart or full-width letters.
+    return (
+        pl.concat(frames).with_columns(pl.exclude("row").str.normalize("NFKC")) if frames else None
+    )
 
 
 def read_frames(

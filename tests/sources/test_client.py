@@ -114,6 +114,14 @@ def test_a_bad_url_is_refused(url):
         NhlClient(url)
 
 
+def test_a_bad_proxy_is_explained(server, monkeypatch):
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    monkeypatch.setenv("all_proxy", server.url.replace("http", "gopher"))
+    with pytest.raises(StreamwpError, match="proxy"):
+        NhlClient(server.url)
+
+
 def test_real_listings_give_every_game():
     counts = [len(read_listing(path.read_bytes())) for path in real("feed/*/*")]
     assert counts == [36, 45, 52, 18, 42, 0, 0, 0, 15, 15, 8, 10, 3, 3, 3, 14, 5, 11, 14]

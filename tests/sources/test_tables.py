@@ -298,6 +298,11 @@ def test_day_and_month_are_told_apart_by_later_rows_or_not_at_all():
         dates(["01/01/2018", "03/10/2018"])
 
 
+def test_a_whole_files_names_have_one_spelling(table):
+    frame = csv_table.read_csv(table("home\nMalm\u00f6\nMalmo\u0308\n\uff2dalm\u00f6\n"), bool)
+    assert frame["home"].to_list() == ["Malm\u00f6"] * 3
+
+
 def test_football_data_has_short_years_and_trailing_blanks(table):
     path = table("Date,HomeTeam,,\n19/08/06,A,,\n01/09/2006,B,,\n,,,\n")
     frame = csv_table.read_csv(path, lambda keys: "hometeam" in keys)

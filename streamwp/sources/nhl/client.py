@@ -55,13 +55,16 @@ class NhlClient:
             raise StreamwpError(f"the NHL API's URL is not valid: {error}") from None
         # Messages name only the host, since the rest of a URL may hold a password.
         self._host = base.netloc.decode()
-        self._http = httpx.AsyncClient(
-            base_url=base.copy_with(path=base.path.rstrip("/").removesuffix("/v1")),
-            headers={"User-Agent": "streamwp"},
-            follow_redirects=True,
-            max_redirects=5,
-            timeout=None,
-        )
+        try:
+            self._http = httpx.AsyncClient(
+                base_url=base.copy_with(path=base.path.rstrip("/").removesuffix("/v1")),
+                headers={"User-Agent": "streamwp"},
+                follow_redirects=True,
+                max_redirects=5,
+                timeout=None,
+            )
+        except (ImportError, ValueError, httpx.InvalidURL):
+            raise StreamwpError("the proxy that the environment names cannot be used") from None
         self._attempts, self._timeout = attempts, timeout
         self._turn = asyncio.Lock()
         self._not_before = 0.0

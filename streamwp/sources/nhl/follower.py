@@ -12,7 +12,6 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from streamwp.messages.events import Clock, Event, GameEnd, GameStart, Goal, Play, Retract
-from streamwp.sources.nhl.responses import FINISHED_STATES
 from streamwp.sources.nhl.snapshot import SAME_GOAL_SECONDS, Snapshot, moment, ranked, seconds_apart
 from streamwp.sources.plays import CLOCK_ID, END_ID, START_ID
 
@@ -79,8 +78,7 @@ class Follower:
     def is_gutted(self, snapshot: Snapshot) -> bool:
         had = Counter(play.period for play in self.standing.values() if isinstance(play, Play))
         if not snapshot.plays:
-            called_off = snapshot.end and snapshot.end.abandoned
-            return not called_off and bool(had or snapshot.state in FINISHED_STATES)
+            return bool(had) or snapshot.is_final
         has = Counter(play.period for play in snapshot.plays)
         return (self._had_roster and not snapshot.has_roster) or any(
             count - has[period] > max(GUTTED_PLAYS, count / 2) for period, count in had.items()
@@ -100,7 +98,7 @@ class Follower:
             gaps = [
                 (seconds_apart(goal, play), index)
                 for index, play in enumerate(plays)
-                if type(play) is Goal and type(self.standing.get(play.id)) is not Goal
+                if type(play) is Goal and not self._is_goal(play.id)
             ]
             if gaps and min(gaps)[0] <= RETURN_SECONDS:
                 index = min(gaps)[1]
@@ -122,7 +120,7 @@ class Follower:
         if held := [play for play in missing if isinstance(play, Play) and play.id not in gone]:
             plays = ranked(sorted(held + plays, key=lambda play: (moment(play), play.order or 0)))
         # A goal that became something else goes first, so that the score is never too high.
-        undone = [p for p in plays if type(self.standing.get(p.id)) is Goal is not type(p)]
+        undone = [play for play in plays if self._is_goal(play.id) and type(play) is not Goal]
         return events + self._changed(undone + plays)
 
     def _grace(self, event: Event, plays: list[Play], snapshot: Snapshot) -> float:
@@ -133,7 +131,7 @@ class Follower:
                 return 0
             if snapshot.unlisted_goals(event.team) > 0:
                 return COUNTED_GRACE_SECONDS
-            displaced = any(type(self.standing.get(goal.id)) is not Goal for goal in goals)
+            displaced = not all(self._is_goal(goal.id) for goal in goals)
             return 0 if displaced or snapshot.is_final else GRACE_SECONDS
         # A response that stops short is probably an old one from a cache.
         last = (snapshot.last_play, (plays[-1].order or 0) if plays else 0)
@@ -141,6 +139,9 @@ class Follower:
         thinned = len(self.standing) - len(plays) > THINNED_PLAYS
         in_doubt = thinned or snapshot.problems or (stops_short and not snapshot.is_final)
         return GRACE_SECONDS if in_doubt else 0
+
+    def _is_goal(self, id: str) -> bool:
+        return type(self.standing.get(id)) is Goal
 
     def _clock(self, snapshot: Snapshot) -> list[Clock]:
         """The clock is news when it is ahead of the plays, or when the last one sent was."""

@@ -5,7 +5,7 @@ A game's folder holds `recording.json` and one gzipped response for each time it
 
 import datetime
 import gzip
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -47,7 +47,7 @@ def play_back(index: Path) -> Iterator[Record]:
     setting = read_document(index, Index, "recording").setting
     follower = Follower()
     last = None
-    for path in _responses(index):
+    for path in sorted(set(index.parent.glob("[!.]*")) - {index}):
         source = str(path)
         try:
             now, content = _time_of(path), _content(path)
@@ -63,13 +63,9 @@ def play_back(index: Path) -> Iterator[Record]:
         yield from (Record(event, source) for event in follower.see(*last))
 
 
-def _responses(index: Path) -> Iterable[Path]:
-    return sorted(path for path in index.parent.glob("[!.]*") if path != index)
-
-
 def _time_of(path: Path) -> float:
     try:
-        seen = datetime.datetime.strptime(path.name.removesuffix(".gz") + ".gz", _FILE_NAME)
+        seen = datetime.datetime.strptime(path.name, _FILE_NAME)
     except ValueError:
         raise StreamwpError("is in a recording, but is not named after a time") from None
     return seen.replace(tzinfo=datetime.UTC).timestamp()
@@ -78,6 +74,10 @@ def _time_of(path: Path) -> float:
 def _content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return joined(Stream(file).blocks(), MAX_RESPONSE_BYTES)
+            stream = Stream(file)
+            content = joined(stream.blocks(), MAX_RESPONSE_BYTES)
     except OSError as error:
         raise StreamwpError(error.strerror) from None
+    if stream.damage:
+        raise StreamwpError(stream.damage)
+    return content
