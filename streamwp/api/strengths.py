@@ -56,6 +56,7 @@ def fit_strengths(
     games = read_results(sources, (settings or load_settings()).nhl_url, progress)
     results = _played([game for game in games if until is None or game.date <= until], sources)
     preset = preset or ("nhl" if are_nhl_teams(teams_of(results)) else "league")
+    home = home or ("none" if all(result.neutral for result in results) else None)
     recipe = recipe_for(preset, home=home, level2=level2, shape=shape, half_life=half_life)
     strengths = fit(results, recipe, sampling or Sampling(), history=history, progress=progress)
     if output:

@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import ExitStack
 from operator import attrgetter
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from streamwp.errors import StreamwpError
 from streamwp.game.rules import season_on
 from streamwp.game.teams import franchise
+from streamwp.sources.csv_table import column_key
 from streamwp.sources.paths import STANDARD_INPUT, expand
 from streamwp.sources.results_table import read_results_table
 from streamwp.strengths.results import Result, are_nhl_teams, is_nhl_team, teams_of
@@ -75,15 +77,23 @@ def _read_others(names: list[str], nhl_url: str, progress: Progress | None) -> l
     ]
 
 
-def _merge(listed: list[Result], extra: list[Result]) -> list[Result]:
-    spellings: dict[str, str] = {}
-    for name in teams_of(listed + extra):
-        spellings.setdefault(franchise(name), franchise(name) if is_nhl_team(name) else name)
+def _team_names(results: list[Result]) -> dict[str, str]:
+    """One name for all spellings that differ only in case, punctuation or a club's move."""
+    names, usual = {}, dict[str, str]()
+    for name, _ in Counter(t for game in results for t in (game.home, game.away)).most_common():
+        key = franchise(column_key(franchise(name)) or name)
+        names[name] = usual.setdefault(key, key if is_nhl_team(key) else name)
+    return names
 
+
+def _merge(listed: list[Result], extra: list[Result]) -> list[Result]:
+    names = _team_names(listed + extra)
     games: list[Result] = []
     known: dict[Hashable, int] = {}
     for number, result in enumerate(listed + extra):
-        home, away = spellings[franchise(result.home)], spellings[franchise(result.away)]
+        home, away = names[result.home], names[result.away]
+        if home == away:
+            raise StreamwpError(f"{result.place}: {home} cannot play itself")
         result = replace(result, home=home, away=away)
         keys: list[Hashable] = [(result.date, *sorted((home, away)))]
         if result.game and result.score:

@@ -8,7 +8,6 @@ from typing import Any
 import polars as pl
 
 from streamwp.errors import StreamwpError
-from streamwp.game.teams import franchise
 from streamwp.sources.csv_table import read_csv
 from streamwp.sources.dates import with_dates
 from streamwp.strengths.results import Result
@@ -25,6 +24,7 @@ _COLUMNS = {
     "neutral": ("neutral", "neutralsite"),
     "game": ("game", "gameid"),
 }
+_NEEDED = ("date", "home", "away")
 _FLAGS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "ot", "so"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "reg", ""), False),
@@ -42,6 +42,8 @@ def read_results_table(path: Path, name: str) -> list[Result] | None:
     if table.is_empty():
         raise StreamwpError(f"{name}: there are no rows below the header")
     found = _find_columns(table.columns)
+    if absent := [column for column in _NEEDED if column not in found]:
+        raise StreamwpError(f"{name}: the header has no {absent[0]} column")
     table = table.select("row", **found)
     try:
         table = pl.concat(
@@ -69,18 +71,16 @@ def _find_columns(keys: Collection[str]) -> dict[str, str]:
 
 def _is_header(keys: Collection[str]) -> bool:
     """Play-by-play tables name the date, teams and score too."""
-    return {"date", "home", "away"} <= _find_columns(keys).keys() and "period" not in keys
+    return len(_find_columns(keys)) >= len(_NEEDED) and "period" not in keys
 
 
 def _result(row: Mapping[str, Any], place: str, playoff: bool) -> Result:
-    for column in ("date", "home", "away"):
+    for column in _NEEDED:
         if row[column] is None:
             raise ValueError(f"the {column} column is empty")
     if row["parsed_date"] is None:
         raise ValueError(f"{row['date'][:40]!r} is not a date; write it as YYYY-MM-DD")
     home, away = (" ".join(row[side].split())[:200] for side in ("home", "away"))
-    if franchise(home) == franchise(away):
-        raise ValueError(f"{home} cannot play itself")
     score, overtime = _counts(row, "score"), _flag(row, "overtime")
     if score and overtime and abs(score[0] - score[1]) > 1:
         raise ValueError("a game that went to overtime cannot end {}-{}".format(*score))

@@ -15,7 +15,6 @@ from streamwp.strengths.recipe import Sampling
 
 Progress = Callable[[float, float], None]
 
-MAX_R_HAT = 1.01
 WARM_UP = 50
 
 
@@ -27,8 +26,13 @@ class Sample(NamedTuple):
     r_hat: float
 
 
-def sample(posterior: Posterior, sampling: Sampling, progress: Progress | None = None) -> Sample:
-    """Draws that have converged, or a StreamwpError."""
+def sample(
+    posterior: Posterior,
+    sampling: Sampling,
+    progress: Progress | None = None,
+    rows: slice = slice(None),
+) -> Sample:
+    """These `rows` of the draws once they have converged, or a StreamwpError."""
     chains = iter(Chains(posterior, sampling.chains, sampling.seed))
     draws: list[Array] = []
     wanted = WARM_UP + max(100, math.ceil(1.3 * sampling.ess / sampling.chains))
@@ -39,10 +43,10 @@ def sample(posterior: Posterior, sampling: Sampling, progress: Progress | None =
                 draws.append(draw)
                 if progress:
                     progress(len(draws), wanted)
-        kept = np.stack(draws[max(WARM_UP, len(draws) // 10) :], axis=-1)
+        kept = np.stack(draws[max(WARM_UP, len(draws) // 10) :], axis=-1)[rows]
         ess = float(array_stats.ess(kept).min())  # type: ignore[no-untyped-call]
         r_hat = float(array_stats.rhat(kept).max())  # type: ignore[no-untyped-call]
-        if ess >= sampling.ess and r_hat <= MAX_R_HAT:
+        if ess >= sampling.ess and r_hat <= sampling.r_hat:
             return Sample(kept.reshape(len(kept), -1), ess, r_hat)
         if wanted == sampling.max_draws:
             raise StreamwpError(

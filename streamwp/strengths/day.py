@@ -22,9 +22,8 @@ class Day(Struct, frozen=True, gc=False, array_like=True):
     home: Rates
 
     def __post_init__(self) -> None:
-        teams = len(self.offense)
-        if teams < 2 or len(self.defense) != teams or len(self.home) not in (0, 1, 2 * teams):
-            raise ValueError("the strengths of a day differ in length")
+        if not 2 <= len(self.offense) == len(self.defense):
+            raise ValueError("a day needs an offense and a defense for each team")
 
     def advantages(self, home: int, away: int, neutral: bool) -> tuple[float, float]:
         """The goals that the venue adds for the home team and for the away team."""

@@ -63,6 +63,8 @@ class Strengths(Struct, frozen=True, kw_only=True):
             raise ValueError("the days are out of order")
         if any(len(day.offense) > teams for day in self.days):
             raise ValueError("a day has more strengths than there are teams")
+        if any(len(day.home) != self.recipe.home_rates(len(day.offense)) for day in self.days):
+            raise ValueError("a day's home advantages do not match the recipe")
         if self.fit and (
             {len(draw) for draw in self.fit.draws} != {2 * teams + len(self.days[-1].home)}
             or len(self.days[-1].offense) != teams

@@ -17,7 +17,8 @@ from streamwp.strengths.results import Result, teams_of
 from streamwp.strengths.tally import Tally
 
 KEPT_DRAWS = 500
-EARLIER_DAYS_ESS = 200
+# Earlier days of a history keep only their means, which settle sooner than intervals do.
+EARLIER_DAYS = {"ess": 100, "r_hat": 1.05}
 DECIMALS = 3
 
 
@@ -44,11 +45,11 @@ def fit(
         seen = max(seen, played[-1] + 1)
         if date == last or history:
             posterior = tally.posterior()
+            size = posterior.layout.size
             if date == last:
                 drawn = sample(posterior, sampling, None if history else progress)
             elif not recipe.has_sharp_peak:
-                drawn = sample(posterior, replace(sampling, ess=EARLIER_DAYS_ESS))
-            size = posterior.layout.size
+                drawn = sample(posterior, replace(sampling, **EARLIER_DAYS), rows=slice(size))
             rates = posterior.peak() if recipe.has_sharp_peak else drawn.draws[:size].mean(1)
             days[date] = _day(date, played, rates, len(teams), seen)
         if history and progress:

@@ -32,7 +32,7 @@ class Chains:
     def __iter__(self) -> Iterator[Array]:
         """Endless draws: the rates, each group's mean, then the shapes that are sampled."""
         first_rows = [rows.start for rows in self._sampled]
-        sharp = self._layout.recipe.has_sharp_peak
+        sharp = self._posterior.is_sharp
         while True:
             self.partition()
             for _ in range(SHARP_DRAWS if sharp else WIDE_DRAWS):

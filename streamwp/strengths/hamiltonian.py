@@ -16,9 +16,8 @@ class Hamiltonian:
     def __init__(self, posterior: Posterior, random: np.random.Generator) -> None:
         self._posterior = posterior
         self._random = random
-        size = posterior.layout.size
-        sharp = posterior.layout.recipe.has_sharp_peak
-        self._axes = self._axes_at_peak() if sharp else sparse.eye_array(size, format="csr")
+        unrotated = sparse.eye_array(posterior.layout.size, format="csr")
+        self._axes = self._axes_at_peak() if posterior.is_sharp else unrotated
         self._across = self._axes.T
 
     def propose(self, rates: Array, shape: Array) -> tuple[Array, Array]:
@@ -30,8 +29,9 @@ class Hamiltonian:
         for kick in (*[1] * (LEAPFROG_STEPS - 1), 0.5):
             roots = roots + step * (self._axes @ momentum)
             momentum += self._across @ (kick * step * self._force(roots, shape))
-        change = start**2 - momentum**2 + np.log(rates / roots**2)
-        return roots**2, change.sum(0) / 2
+        # A root that ends below zero gives NaN here, so that the proposal is refused.
+        change = (start**2 - momentum**2) / 2 + np.log(np.sqrt(rates) / roots)
+        return roots**2, change.sum(0)
 
     def _force(self, roots: Array, shape: Array) -> Array:
         return (2 * self._posterior.gradient(roots**2, shape) - 1) / roots

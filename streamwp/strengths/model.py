@@ -15,6 +15,9 @@ from streamwp.strengths.recipe import Recipe
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+_GOALS_FOR_A_SHARP_PEAK = 100
+_PRECISION = {"ftol": 0, "gtol": 1e-3}
+
 
 class Group(NamedTuple):
     """Rates that share one Gamma at level 2. A `shape` of None is sampled."""
@@ -76,10 +79,13 @@ class Posterior:
         self.games: Array = np.tile(totals[:, 0], 2)[:, None]
         self.counts: Array = totals[:, 1:].T.reshape(-1, 1)
         self.exposure: Array = layout.to_rates @ self.games
+        if not self.exposure[2 * layout.teams :].any():
+            self.exposure[2 * layout.teams :] = 1  # Neutral sites alone leave these unbounded.
         self.tilt: Array = np.ones((layout.size, 1))
         self.shape: Array = layout.members.T @ [[group.shape or 4.0] for group in layout.groups]
 
         games, home, away = totals.sum(0) + 0.5
+        self.is_sharp = layout.recipe.has_sharp_peak and away >= _GOALS_FOR_A_SHARP_PEAK
         self.guess: Array = np.full((layout.size, 1), away / games / 2)
         self.guess[2 * layout.teams :] = max(home - away, np.sqrt(home + away)) / games / 3
         # What the games say about each log rate, roughly: the scale for moving it.
@@ -122,6 +128,3 @@ class Posterior:
         best = optimize.minimize(descent, start, jac=True, method="L-BFGS-B", options=_PRECISION)
         rates: Array = self.guess * np.exp(scale * best.x[:, None])
         return rates[:, 0]
-
-
-_PRECISION = {"ftol": 0, "gtol": 1e-3}

@@ -50,6 +50,9 @@ class Recipe(Struct, frozen=True, kw_only=True):
     shots: Shots | None = None
     calibration: Calibration | None = None
 
+    def home_rates(self, teams: int) -> int:
+        return 2 * teams if self.home == "team" else int(self.home == "common")
+
     @property
     def has_sharp_peak(self) -> bool:
         """Whether the posterior is so near normal that its peak can stand for its mean."""
@@ -57,11 +60,12 @@ class Recipe(Struct, frozen=True, kw_only=True):
 
 
 class Sampling(Struct, frozen=True, kw_only=True):
-    """`ess` is the smallest effective sample size to reach, within `max_draws` for each chain."""
+    """Every parameter has to reach `ess` and `r_hat`, within `max_draws` for each chain."""
 
     chains: int = 4
     seed: int = 0
     ess: int = 1000
+    r_hat: float = 1.01
     max_draws: int = 50_000
 
 

@@ -1,0 +1,129 @@
+import asyncio
+import datetime
+import os
+
+import pytest
+
+from streamwp.api import strengths as api
+from streamwp.api.engine import engine_for
+from streamwp.settings import Settings
+from streamwp.strengths.defaults import SHIPPED, cache_path, load_strengths
+from streamwp.strengths.ranking import ranking
+from tests.support.commands import json_lines, run
+from tests.support.leagues import QUICK, game_start
+from tests.support.nhl_server import Answer, NhlServer
+
+AFTER_SHIPPED = load_strengths(SHIPPED).as_of + datetime.timedelta(days=3)
+NEXT_GAME = game_start("VAN", "COL", AFTER_SHIPPED + datetime.timedelta(days=3))
+
+
+def scheduled(id, home, away, score=(None, None), state="OFF", date=AFTER_SHIPPED, ending="REG"):
+    return {
+        "id": id,
+        "gameDate": str(date),
+        "gameState": state,
+        "homeTeam": {"id": 1, "abbrev": home, "score": score[0], "sog": 41},
+        "awayTeam": {"id": 2, "abbrev": away, "score": score[1], "sog": 19},
+        "gameOutcome": {"lastPeriodType": ending},
+    }
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with NhlServer() as server:
+        server.schedule += [
+            scheduled(2025020001, "VAN", "COL", (9, 0)),
+            scheduled(2025020002, "TOR", "MTL", (1, 0), "LIVE"),
+            scheduled(2025020003, "BOS", "BUF", state="FUT"),
+            scheduled(2025010001, "EDM", "CGY", (5, 0)),
+        ]
+        yield server
+
+
+def as_of_when_live(server, wait=0, **settings):
+    async def follow():
+        chosen = Settings(nhl_url=server.url, model="thesis-wps", **settings)
+        engine = engine_for(chosen)
+        async with api.keep_fresh(engine, chosen):
+            for _ in range(wait * 100):
+                if engine.prior(NEXT_GAME).as_of != AFTER_SHIPPED:
+                    await asyncio.sleep(0.01)
+            return engine.prior(NEXT_GAME).as_of
+
+    return asyncio.run(follow())
+
+
+def test_update_adds_each_final_once_and_becomes_the_default(server):
+    shipped = load_strengths(None)
+
+    def added():
+        (summary,) = json_lines(run("strengths", "update", "--nhl-url", server.url).stdout)
+        return summary["games"] - shipped.fit.games
+
+    assert added() == 1
+    updated = load_strengths(None)
+    assert updated.days[:-1] == shipped.days
+    assert updated.matchup(NEXT_GAME).home_win > shipped.matchup(NEXT_GAME).home_win + 0.03
+    assert sum(pairing.shots[1] for pairing in updated.fit.pairings) == pytest.approx(41)
+
+    server.schedule[1] = scheduled(2025020002, "TOR", "MTL", (2, 1), ending="SO")
+    assert [added(), added()] == [2, 2]
+    assert load_strengths(None).fit.overtimes == shipped.fit.overtimes + 1
+
+
+def test_a_failed_update_says_so_and_writes_nothing(server):
+    server.serve("/v1/schedule/", Answer(status=404))
+    done = run("strengths", "update", "--nhl-url", server.url)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert not cache_path().exists()
+
+
+def test_results_count_even_if_their_shots_cannot_be_fetched(server, caplog):
+    server.serve("/v1/score/", Answer(status=404))
+    assert as_of_when_live(server) == AFTER_SHIPPED
+    assert "without their shots" in caplog.text
+
+
+def test_live_commands_update_once_a_day(server):
+    assert as_of_when_live(server) == AFTER_SHIPPED
+    server.requests.clear()
+    assert as_of_when_live(server) == AFTER_SHIPPED
+    assert not server.requests
+    yesterday = cache_path().stat().st_mtime - 25 * 3600
+    os.utime(cache_path(), (yesterday, yesterday))
+    as_of_when_live(server)
+    assert server.requests
+
+
+def test_live_commands_leave_chosen_strengths_alone(server):
+    assert as_of_when_live(server, strengths=SHIPPED) < AFTER_SHIPPED
+    assert not server.requests
+
+
+def test_live_commands_carry_on_after_a_failure_and_try_again(server, caplog, monkeypatch):
+    monkeypatch.setattr(api, "CHECK_SECONDS", 0.01)
+    server.serve("/v1/schedule/", Answer(status=404))
+    assert as_of_when_live(server) < AFTER_SHIPPED
+    assert "carrying on" in caplog.text
+    server.serve("/v1/schedule/", Answer(status=404), {"games": server.schedule})
+    assert as_of_when_live(server, wait=60) == AFTER_SHIPPED
+
+
+def test_live_commands_do_not_wait_for_a_server_that_hangs(server, monkeypatch):
+    monkeypatch.setattr(api, "FIRST_WAIT_SECONDS", 0.1)
+    server.serve("/v1/schedule/", Answer(hang=True))
+    assert as_of_when_live(server) < AFTER_SHIPPED
+
+
+def test_a_damaged_cache_gives_way_to_the_shipped_strengths(server, caplog):
+    cache_path().parent.mkdir()
+    cache_path().write_text("{")
+    assert load_strengths(None) == load_strengths(SHIPPED)
+    assert "using the shipped strengths" in caplog.text
+
+
+def test_a_season_is_fitted_from_the_api(server):
+    strengths = api.fit_strengths("2025-26", sampling=QUICK, settings=Settings(nhl_url=server.url))
+    assert [rank.team for rank in ranking(strengths)] == ["VAN", "COL"]
+    assert not server.asked("play-by-play")
