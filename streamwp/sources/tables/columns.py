@@ -87,7 +87,7 @@ def event_lines(plays: pl.DataFrame, layout: Layout) -> list[bytes]:
         ),
         scored=kind == "goal",
         minutes=_whole(layout.minutes),
-        distance=pl.when(layout.distance.is_between(0, 1000)).then(layout.distance),
+        distance=layout.distance,
         description="description",
         players=_players(layout, attempt),
         **{f"{side}_skaters": _whole(layout.skaters[side]) for side in SIDES},
@@ -96,6 +96,7 @@ def event_lines(plays: pl.DataFrame, layout: Layout) -> list[bytes]:
     on_ice = pl.col("^(home|away)_(skaters|goalie)$")
     fields = fields.with_columns(believable=_believable()).with_columns(
         pl.when("believable").then(on_ice).name.keep(),
+        distance=pl.when(pl.col("distance").is_between(0, 1000)).then("distance"),
         order=pl.int_range(pl.len()).over("part", "period", "elapsed"),
     )
     # Two fields are spliced in as text: Polars is slow to make lists, and whole seconds must be

@@ -140,7 +140,10 @@ HOCKEY_SCRAPER = Layout(
     minutes=pl.coalesce(
         _minutes_in(_only("penalty", "type")), _minutes_in(_only("penalty", "description"))
     ),
-    distance=pl.col("description").str.extract(r"(\d+) ft\.").cast(pl.Float64, strict=False),
+    distance=pl.when(pl.col("event_type").is_in(["goal", "shot", "miss"]))
+    .then("description")
+    .str.extract(r"([0-9]+) ft\.")
+    .cast(pl.Float64, strict=False),
     skaters={side: number(f"{side}players") - _scraper_goalie[side] for side in SIDES},
     has_goalie=_scraper_goalie,
     players=[
