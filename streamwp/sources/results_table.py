@@ -29,7 +29,7 @@ _FLAGS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "ot", "so"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "reg", ""), False),
 }
-_COUNT = re.compile(r"([0-9]{1,3})(\.0*)?")
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]*)?([eE]\+?[0-9]+)?")
 _NHL_GAME_ID = re.compile(r"(?:19|20)\d\d0([123])\d{4}")
 _PRESEASON, _PLAYOFFS = "1", "3"
 
@@ -108,9 +108,9 @@ def _counts(row: Mapping[str, Any], what: str) -> tuple[int, int] | None:
     for side, cell in cells.items():
         if cell is None:
             raise ValueError(f"missing {side} {what}")
-        if not (count := _COUNT.fullmatch(cell)):
+        if not _NUMBER.fullmatch(cell) or not float(cell).is_integer() or float(cell) > 999:
             raise ValueError(f"{side} {what} must be a count from 0 to 999, not {cell[:40]!r}")
-        counts.append(int(count[1]))
+        counts.append(int(float(cell)))
     return counts[0], counts[1]
 
 

@@ -41,12 +41,11 @@ def season_points(strengths: Strengths, games: Sequence[Result], seed: int) -> l
     if strengths.fit is None:
         raise StreamwpError("these strengths hold no posterior draws; fit them again")
     games = [game for game in games if not game.playoff]
-    hockey = strengths.is_hockey
     left = [game for game in games if not strengths.includes(game)]
     if not left:
         raise StreamwpError(f"no fixture is unplayed, or later than {strengths.as_of}")
-    if hockey:
-        season = season_on(max(left[0].date, min(strengths.as_of, left[-1].date)))
+    if strengths.is_hockey:  # The NHL's table holds many seasons.
+        season = season_on(next((g for g in left if g.date >= strengths.as_of), left[-1]).date)
         games, left = ([g for g in some if season_on(g.date) == season] for some in (games, left))
     done = [game for game in games if strengths.includes(game)]
 
@@ -102,7 +101,7 @@ def _earned(strengths: Strengths, games: Sequence[Result]) -> Array:
     """Each team's real points from these games: NaN if one of them has no score."""
     lead = np.array([game.score[0] - game.score[1] if game.score else np.nan for game in games])
     overtime = np.array([bool(game.overtime) for game in games]) if strengths.is_hockey else None
-    points = _points(lead, overtime) + 0 * lead
+    points = np.where(np.isnan(lead), np.nan, _points(lead, overtime))
     teams = _numbers(strengths, games).ravel()
     return np.bincount(teams, points.ravel(), len(strengths.teams)).astype(float)
 

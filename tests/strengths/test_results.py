@@ -35,7 +35,9 @@ def summary(results):
         lambda text: text,
         lambda text: "\ufeffResults\n\n" + text.replace(",", ";").replace("\n", "\r\n;;;\r\n"),
         lambda text: text.upper().replace("TOR", "TOR."),
-        lambda text: text.lower().replace("true", "1").replace(",4,", ",4.0,"),
+        lambda text: (
+            text.lower().replace("true", "1").replace(",4,", ",4.0,").replace(",5,", ",5E+00,")
+        ),
         lambda text: text.replace("2023-10-10", "10/10/2023").replace("2023-10-13", "10/13/2023"),
         lambda text: text + "2023010001,2023-09-25,TOR,BUF,9,0,false\n",
         lambda text: gzip.compress(text.encode()),
