@@ -54,7 +54,8 @@ def samples_a_second(path):
         tally.add(result.date, [result])
     began = time.perf_counter()
     chains = Chains(tally.posterior(), Sampling().chains, seed=0)
-    draws = list(islice(chains, WARM_UP, WARM_UP + LONG_RUN_DRAWS))
+    with np.errstate(all="ignore"):
+        draws = list(islice(chains, WARM_UP, WARM_UP + LONG_RUN_DRAWS))
     seconds = time.perf_counter() - began
     return array_stats.ess(np.stack(draws, axis=-1)).min() / seconds
 

@@ -6,7 +6,7 @@ Live commands import this module, so the sampler and the readers are imported on
 import asyncio
 import datetime
 import logging
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -17,11 +17,10 @@ from streamwp.storage import check_output, write_document
 from streamwp.strengths.defaults import cache_path, load_strengths
 from streamwp.strengths.file import Strengths
 from streamwp.strengths.recipe import HomeAdvantage, Level2, Preset, Sampling, recipe_for
-from streamwp.strengths.results import Result, are_nhl_teams, teams_of
+from streamwp.strengths.results import Progress, Result, are_nhl_teams, teams_of
 
 logger = logging.getLogger(__name__)
 
-Progress = Callable[[float, float], None]
 
 FIRST_WAIT_SECONDS = 10
 CHECK_SECONDS = 3600

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import ExitStack
 from operator import attrgetter
 from pathlib import Path
@@ -16,9 +16,7 @@ from streamwp.game.teams import franchise
 from streamwp.sources.csv_table import column_key
 from streamwp.sources.paths import STANDARD_INPUT, expand
 from streamwp.sources.results_table import read_results_table
-from streamwp.strengths.results import Result, are_nhl_teams, is_nhl_team, teams_of
-
-Progress = Callable[[float, float], None]
+from streamwp.strengths.results import Progress, Result, are_nhl_teams, is_nhl_team, teams_of
 
 MAX_TEAMS = 1000
 

@@ -4,7 +4,6 @@ import asyncio
 import datetime
 import logging
 import re
-from collections.abc import Callable
 
 from streamwp.errors import StreamwpError
 from streamwp.game.rules import season_on
@@ -12,11 +11,9 @@ from streamwp.game.teams import franchise
 from streamwp.sources.nhl.client import NhlClient, NhlError
 from streamwp.sources.nhl.schedule import ScheduledGame, games_between, games_on
 from streamwp.sources.paths import is_download
-from streamwp.strengths.results import Result
+from streamwp.strengths.results import Progress, Result
 
 logger = logging.getLogger(__name__)
-
-Progress = Callable[[float, float], None]
 
 
 def is_season(name: str) -> bool:

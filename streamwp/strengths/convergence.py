@@ -1,7 +1,6 @@
 """Running the chains until ArviZ's diagnostics are satisfied."""
 
 import math
-from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,8 +11,7 @@ from streamwp.errors import StreamwpError
 from streamwp.strengths.gibbs import Chains
 from streamwp.strengths.model import Array, Posterior
 from streamwp.strengths.recipe import Sampling
-
-Progress = Callable[[float, float], None]
+from streamwp.strengths.results import Progress
 
 WARM_UP = 50
 

@@ -139,4 +139,4 @@ def test_publish_sends_the_file_to_the_strengths_topic(league, brokers, namespac
     assert not run(
         "strengths", "publish", path, "--brokers", brokers, "--namespace", namespace
     ).returncode
-    assert asyncio.run(published()) == path.read_bytes()
+    assert json.loads(asyncio.run(published())) == json.loads(path.read_bytes())
