@@ -1,9 +1,11 @@
 """Other ways to write a worker: `python -m benchmarks.kafka_peers NAME BROKERS NAMESPACE`."""
 
 import asyncio
+import logging
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections import Counter
 from contextlib import contextmanager
 
@@ -126,9 +128,12 @@ def plain_loop(brokers, source, sink):
             if update := score(record.value):
                 await producer.send(sink, update, record.key, partition)
 
-    asyncio.run(_transactions(brokers, source, send))
+    # The worker's back-off; the default of 100 ms would make this an easier peer.
+    asyncio.run(_transactions(brokers, source, send, retry_backoff_ms=20))
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    warnings.simplefilter("ignore")
     _, name, brokers, namespace = sys.argv
     globals()[name](brokers, f"{namespace}.events", f"{namespace}.probabilities")

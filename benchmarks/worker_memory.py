@@ -5,6 +5,7 @@ the last, so the open games are as large as games get. Peaks are read from /proc
 """
 
 import re
+import sys
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -60,13 +61,16 @@ def open_at_once(stream):
     print(f"| {OPEN_GAMES:,} open games | {peak:,.0f} MB | 2,000 MB |", flush=True)
 
 
+LOADS = {"backfill": backfill, "open_at_once": open_at_once}
+
+
 def main():
     print("| Load | Result | Target |\n|---|--:|--:|")
     with any_broker() as brokers:
-        for load in (backfill, open_at_once):
+        for name in sys.argv[1:] or LOADS:
             with Stream(brokers, f"memory-{time.time_ns()}") as stream:
                 stream.callback(stream.delete_topics)
-                load(stream)
+                LOADS[name](stream)
 
 
 if __name__ == "__main__":

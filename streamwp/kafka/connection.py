@@ -1,7 +1,6 @@
 """Kafka clients made from the settings, with safe defaults in place of aiokafka's."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
@@ -17,7 +16,7 @@ from tenacity import (
 )
 
 from streamwp.errors import StreamwpError
-from streamwp.kafka.failures import describe
+from streamwp.kafka.failures import describe, hush_aiokafka
 from streamwp.kafka.reaching import addresses, knock
 from streamwp.kafka.security import security_options
 from streamwp.settings import Settings
@@ -26,9 +25,6 @@ BATCH_BYTES = 512 * 1024
 TRANSACTION_SECONDS = 30
 _CLOSE_SECONDS = 2
 
-# aiokafka logs every retry as an error, ten times a second. What matters reaches us as exceptions.
-logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
-
 
 class Cluster:
     """Makes clients. Each is a context manager whose exit cannot hang on a dead broker."""
@@ -36,6 +32,7 @@ class Cluster:
     def __init__(self, settings: Settings) -> None:
         if not settings.brokers:
             raise StreamwpError("no Kafka brokers: give --brokers HOST:PORT or STREAMWP_BROKERS")
+        hush_aiokafka()
         self.settings = settings
         servers = settings.brokers.replace(",", " ").split()
         self._addresses = addresses(servers)
@@ -50,6 +47,10 @@ class Cluster:
             **self._options | options,
         )
         return _running(consumer, consumer.stop)
+
+    def scanner(self, **options: Any) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
+        """A consumer for what is there already: a long poll would hold up its next request."""
+        return self.consumer(fetch_max_wait_ms=5, **options)
 
     def member(self, group: str) -> AbstractAsyncContextManager[AIOKafkaConsumer]:
         """A consumer in a group, which gives up on it after `session_seconds` of silence."""

@@ -30,7 +30,21 @@ _LONGEST_PAUSE_SECONDS = 5
 
 
 def describe(error: BaseException) -> str:
-    return "no answer in time" if isinstance(error, TimeoutError) else str(_lasting(error) or error)
+    if isinstance(error, TimeoutError):
+        return "no answer in time"
+    if isinstance(error, errors.ProducerFenced):
+        return "another process took over, or a transaction timed out"
+    return str(_unwrapped(error))
+
+
+def hush_aiokafka() -> None:
+    """It logs each retry as an error, and leaves failed futures behind. What matters is raised."""
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
+    logging.getLogger("asyncio").addFilter(_is_not_kafkas)
+
+
+def _is_not_kafkas(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], errors.KafkaError))
 
 
 async def persist(job: Callable[[], Awaitable[None]], name: str) -> None:
@@ -41,7 +55,7 @@ async def persist(job: Callable[[], Awaitable[None]], name: str) -> None:
         try:
             return await job()
         except PASSING as error:
-            if _lasting(error):
+            if isinstance(_unwrapped(error), _LASTING):
                 raise
             if time.monotonic() - began > 2 * _LONGEST_PAUSE_SECONDS:
                 pause = _FIRST_PAUSE_SECONDS
@@ -50,8 +64,6 @@ async def persist(job: Callable[[], Awaitable[None]], name: str) -> None:
         pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
 
-def _lasting(error: BaseException | None) -> BaseException | None:
-    """The cause that no retry can mend, if any; aiokafka wraps some in a plain KafkaError."""
-    while error and not isinstance(error, _LASTING):
-        error = error.__cause__
-    return error
+def _unwrapped(error: BaseException) -> BaseException:
+    """aiokafka wraps some errors in a plain KafkaError."""
+    return (error.__cause__ or error) if type(error) is errors.KafkaError else error

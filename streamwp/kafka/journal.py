@@ -78,7 +78,7 @@ class Journal:
 
     async def recover(self) -> Entry | None:
         """The sum of all committed entries, if there are any."""
-        async with self._cluster.consumer() as consumer:
+        async with self._cluster.scanner() as consumer:
             offsets = await bounds(consumer, self._at)
             self._since = self._end = offsets.stop
             try:
@@ -101,14 +101,15 @@ class Journal:
             self._count(page)
         self._end = (await transact(self._producer, {self._at: pages, **alongside}))[self._at]
 
-    async def trim(self, held_bytes: int) -> None:
-        """Begin again, if the journal has outgrown the games held."""
-        if self._weight > _SLACK_FACTOR * held_bytes + _SLACK_BYTES:
-            # Reading the events back spares the worker a copy of them in memory.
-            async with self._cluster.consumer() as consumer:
-                total = await self._sum(consumer)
-            self._since, self._pages, self._weight = self._end, 0, 0
-            await self.commit(total, {})
+    def has_outgrown(self, held_bytes: int) -> bool:
+        return self._weight > _SLACK_FACTOR * held_bytes + _SLACK_BYTES
+
+    async def begin_again(self) -> None:
+        # Reading the events back spares the worker a lasting copy of them in memory.
+        async with self._cluster.scanner() as consumer:
+            total = await self._sum(consumer)
+        self._since, self._pages, self._weight = self._end, 0, 0
+        await self.commit(total, {})
 
     async def _last_record(
         self, consumer: AIOKafkaConsumer, offsets: range

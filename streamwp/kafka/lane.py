@@ -8,42 +8,51 @@ import logging
 import time
 from contextlib import suppress
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
+from aiokafka import AIOKafkaConsumer
+from msgspec import Struct, field
 
 from streamwp.kafka.connection import Cluster
 from streamwp.kafka.failures import persist
 from streamwp.kafka.journal import Entry, Journal, Progress
 from streamwp.kafka.metrics import Metrics
 from streamwp.kafka.partition import Partition, Scoring
+from streamwp.kafka.records import bounds
 from streamwp.kafka.topics import Kind, Topic
 
 logger = logging.getLogger(__name__)
 
 _STEP_RECORDS = 25
 _FETCH_RECORDS = 1_000
-_COMMIT_RECORDS = 4_000
+_COMMIT_RECORDS = 2_000
 # How long to compute before commits and heartbeats get a turn.
 _SLICE_SECONDS = 0.004
 # A transaction that begins before the broker has closed the last one costs a 20 ms back-off.
-_COMMIT_GAP_SECONDS = 0.005
+_COMMIT_GAP_SECONDS = 0.003
 _STOP_SECONDS = 5
+
+
+class Shared(Struct, frozen=True):
+    """What a worker's lanes have in common.
+
+    They queue for `turn`, so heartbeats wait for one slice however many lanes are busy, and for
+    `trimming`, which keeps their peaks of memory apart.
+    """
+
+    cluster: Cluster
+    topics: dict[Kind, Topic]
+    member: AIOKafkaConsumer
+    scoring: Scoring
+    metrics: Metrics
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    trimming: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Lane:
     """`committed` is the next input offset, or None while the games are being rebuilt."""
 
-    def __init__(
-        self,
-        number: int,
-        cluster: Cluster,
-        topics: dict[Kind, Topic],
-        member: AIOKafkaConsumer,
-        scoring: Scoring,
-        metrics: Metrics,
-    ) -> None:
-        self._number, self._cluster, self._member = number, cluster, member
-        self._scoring, self._metrics = scoring, metrics
-        self._at = {kind: topic.beside(number) for kind, topic in topics.items()}
+    def __init__(self, number: int, shared: Shared) -> None:
+        self._number, self._shared = number, shared
+        self._at = {kind: topic.beside(number) for kind, topic in shared.topics.items()}
         self._stopping = False
         self._slice_ends = self._waiting_since = 0.0
         self._taken = asyncio.Event()
@@ -56,60 +65,63 @@ class Lane:
             await asyncio.wait([self.task], timeout=_STOP_SECONDS)
         self.task.cancel()
         await asyncio.gather(self.task, return_exceptions=True)
-        self._metrics.forget(self._number)
+        self._shared.metrics.forget(self._number)
+        self._log(logging.INFO, "released")
 
     async def _run(self) -> None:
         if self._stopping:
             return
-        name = f"{self._cluster.settings.namespace}.worker.{self._number}"
+        cluster, scoring = self._shared.cluster, self._shared.scoring
+        name = f"{cluster.settings.namespace}.worker.{self._number}"
+        self._partition = Partition(scoring, cluster.settings)
         try:
             async with (
-                self._cluster.producer(transactional_id=name, retry_backoff_ms=20) as producer,
-                self._cluster.consumer() as consumer,
+                cluster.producer(transactional_id=name, retry_backoff_ms=20) as producer,
+                cluster.consumer() as consumer,
             ):
-                await self._take_over(producer, consumer)
+                for at in self._at.values():
+                    await producer.partitions_for(at.topic)
+                self._journal = Journal(cluster, producer, self._at["state"])
+                await self._rebuild()
+                await self._resume(consumer)
                 await self._follow(consumer)
         except BaseException:
             self.committed = None
             raise
+        finally:
+            self._partition.clear()
 
-    async def _take_over(self, producer: AIOKafkaProducer, consumer: AIOKafkaConsumer) -> None:
-        began, events = time.monotonic(), self._at["events"]
-        for kind in ("state", "probabilities", "rejected"):
-            await producer.partitions_for(self._at[kind].topic)
-        self._journal = Journal(self._cluster, producer, self._at["state"])
+    async def _rebuild(self) -> None:
+        began = time.monotonic()
         # The group's offset trails the journal's, and counts only where there is no journal.
         total = await self._journal.recover() or Entry(
-            Progress(await self._member.committed(events) or 0)
+            Progress(await self._shared.member.committed(self._at["events"]) or 0)
         )
-        if total.games and total.progress.model != self._scoring.fingerprint:
-            logger.warning(
-                "partition %d: the model has changed; its %d games go on under the new one",
-                *(self._number, len(total.games)),
-            )
-        partition = self._partition = Partition(self._scoring, self._cluster.settings)
-        for _ in partition.rebuild(total):
+        games = len(total.games)
+        if games and total.progress.model != self._shared.scoring.fingerprint:
+            self._log(logging.WARNING, "the model has changed; its games go on under the new one")
+        for _ in self._partition.rebuild(total):
             if time.monotonic() > self._slice_ends:
                 await self._give_way()
+        seconds = round(time.monotonic() - began, 2)
+        self._log(
+            logging.INFO, f"rebuilt {games} games in {seconds} s", games=games, seconds=seconds
+        )
 
-        offset = partition.progress.offset
-        first = (await consumer.beginning_offsets([events]))[events]
-        if 0 < offset < first:
-            logger.error(
-                "partition %d: offsets %d to %d were deleted before any worker read them",
-                *(self._number, offset, first - 1),
+    async def _resume(self, consumer: AIOKafkaConsumer) -> None:
+        events, offset = self._at["events"], self._partition.progress.offset
+        kept = await bounds(consumer, events)
+        if offset and not kept.start <= offset <= kept.stop:
+            self._log(
+                logging.ERROR,
+                f"offset {offset} is next, but its events have expired or their topic was replaced;"
+                f" going on from {kept.start}",
             )
+            offset = kept.start
         consumer.assign([events])
         consumer.seek(events, offset)
         self.committed = offset
-        self._metrics.holding(self._number, partition)
-        seconds = round(time.monotonic() - began, 3)
-        games = partition.open_games + partition.finished_games
-        logger.info(
-            "partition %d: resumed at offset %d, with %d games rebuilt in %.2f s",
-            *(self._number, offset, games, seconds),
-            extra={"partition": self._number, "offset": offset, "games": games, "seconds": seconds},
-        )
+        self._shared.metrics.holding(self._number, self._partition)
 
     async def _follow(self, consumer: AIOKafkaConsumer) -> None:
         """Process records while those before them are being committed."""
@@ -153,12 +165,21 @@ class Lane:
                 outgoing = {at: pairs[kind] for kind, at in self._at.items() if pairs.get(kind)}
                 await self._journal.commit(entry, outgoing)
                 self.committed = entry.progress.offset
-                self._metrics.committed(output, time.monotonic() - since)
+                self._shared.metrics.committed(output, time.monotonic() - since)
                 await asyncio.sleep(_COMMIT_GAP_SECONDS)
-                await self._journal.trim(partition.held_bytes())
+                if self._journal.has_outgrown(partition.held_bytes()):
+                    async with self._shared.trimming:
+                        await self._journal.begin_again()
         finally:
             self._taken.set()
 
     async def _give_way(self) -> None:
-        await asyncio.sleep(0)
+        async with self._shared.turn:
+            await asyncio.sleep(0)
         self._slice_ends = time.monotonic() + _SLICE_SECONDS
+
+    def _log(self, level: int, message: str, **fields: float) -> None:
+        number = self._number
+        logger.log(
+            level, "partition %d: %s", number, message, extra={"partition": number, **fields}
+        )

@@ -97,6 +97,9 @@ def serving(metrics: Metrics, host: str, port: int) -> Iterator[None]:
     class Server(ThreadingHTTPServer):
         address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
 
+        def handle_error(self, *_: object) -> None:
+            logger.debug("a request for metrics failed", exc_info=True)
+
     try:
         server = Server((host, port), Handler)
     except OSError as error:

@@ -139,6 +139,11 @@ class Partition:
         self._dropped, self._changed, self.output = [], defaultdict(GameLog), Output()
         return taken
 
+    def clear(self) -> None:
+        """Free the games now; the garbage collector would be slow to reach them."""
+        for game in list(self._held):
+            self._drop(game)
+
     def _admit(self, event: Event) -> _Held:
         held = _Held()
         if type(event) is GameStart:

@@ -43,7 +43,7 @@ class RecentGames:
     async def has(self, game: str) -> bool:
         at = partition_of(self._topic, game)
         if at not in self._keys:
-            async with self._cluster.consumer() as consumer:
+            async with self._cluster.scanner() as consumer:
                 offsets = (await bounds(consumer, at))[-_RECENT_RECORDS:]
                 self._keys[at] = {record.key async for record in read(consumer, at, offsets)}
         return game.encode() in self._keys[at]
@@ -52,7 +52,7 @@ class RecentGames:
 async def recent_events(cluster: Cluster, topic: Topic) -> list[Event]:
     """The valid events of the last three days, each game's in order."""
     events = []
-    async with cluster.consumer() as consumer:
+    async with cluster.scanner() as consumer:
         for at in topic.partitions:
             offsets = (await bounds(consumer, at))[-_RECENT_RECORDS:]
             first = max(offsets.start, await offset_at(consumer, at, _RECENT_HOURS))

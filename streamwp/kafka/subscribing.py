@@ -80,7 +80,7 @@ async def subscription(
     cluster: Cluster, start: Start, group: str | None, selection: Selection
 ) -> AsyncIterator[Subscription]:
     topic = (await open_topics(cluster, "events", "probabilities"))["probabilities"]
-    async with cluster.consumer(group_id=group) as scout:
+    async with cluster.scanner(group_id=group) as scout:
         windows = {
             at: await window(scout, at, start)
             for at in topic.partitions

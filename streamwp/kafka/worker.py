@@ -5,7 +5,6 @@ their partition here.
 """
 
 import asyncio
-import logging
 from contextlib import suppress
 from typing import get_args
 
@@ -14,15 +13,13 @@ from aiokafka.errors import CommitFailedError, IllegalStateError, StaleMetadata
 
 from streamwp.kafka.connection import Cluster, briefly
 from streamwp.kafka.failures import persist
-from streamwp.kafka.lane import Lane
+from streamwp.kafka.lane import Lane, Shared
 from streamwp.kafka.metrics import Metrics
 from streamwp.kafka.partition import Scoring
 from streamwp.kafka.strengths_topic import CurrentStrengths
-from streamwp.kafka.topics import Kind, Topic, open_topics
+from streamwp.kafka.topics import Kind, open_topics
 from streamwp.models.base import Model
 from streamwp.strengths.file import Strengths
-
-logger = logging.getLogger(__name__)
 
 _CHECK_SECONDS = 1
 _OUTAGE_SECONDS = 5
@@ -50,27 +47,28 @@ class Worker:
             self._strengths.following(cluster, topics["strengths"]) as follower,
             cluster.member(cluster.settings.namespace) as member,
         ):
+            shared = Shared(cluster, topics, member, self._scoring, self.metrics)
             listener = _Listener(member)
             member.subscribe([topics["events"].name], listener=listener)
             try:
                 while True:
                     listener.dealt.clear()
-                    await self._check(member, topics, follower)
+                    await self._check(shared, follower)
                     with suppress(TimeoutError):
                         async with asyncio.timeout(_CHECK_SECONDS):
                             await listener.dealt.wait()
             except asyncio.CancelledError:
-                await asyncio.gather(*(lane.stop(commit=True) for lane in self._lanes.values()))
-                await briefly(self._report_offsets(member))
+                lanes = dict(self._lanes)
+                await self._release(set(lanes), commit=True)
+                await briefly(_report_offsets(member, lanes))
                 raise
             finally:
                 self.metrics.is_healthy = False
                 await self._release(set(self._lanes), commit=False)
 
-    async def _check(
-        self, member: AIOKafkaConsumer, topics: dict[Kind, Topic], follower: asyncio.Task[None]
-    ) -> None:
+    async def _check(self, shared: Shared, follower: asyncio.Task[None]) -> None:
         """Match the lanes to the assignment, and raise if anything has failed."""
+        member, partitions = shared.member, shared.topics["events"].partitions
         for task in (follower, *(lane.task for lane in self._lanes.values())):
             if task.done():
                 task.result()
@@ -78,35 +76,32 @@ class Worker:
         async with asyncio.timeout(2 * self._cluster.settings.session_seconds + _OUTAGE_SECONDS):
             await member.getmany()
         assigned = member.assignment()
-        if assigned - set(topics["events"].partitions):
+        if assigned - set(partitions):
             raise StaleMetadata("the events topic has gained partitions")
         await self._release(self._lanes.keys() - assigned, commit=True)
         for at in assigned - self._lanes.keys():
-            self._lanes[at] = Lane(
-                at.partition, self._cluster, topics, member, self._scoring, self.metrics
-            )
+            self._lanes[at] = Lane(at.partition, shared)
 
         # aiokafka retries in silence, so this is also what notices an outage.
         async with asyncio.timeout(_OUTAGE_SECONDS):
-            ends = await member.end_offsets(topics["events"].partitions)
-            await self._report_offsets(member)
+            ends = await member.end_offsets(partitions)
+            await _report_offsets(member, self._lanes)
         for at, lane in self._lanes.items():
             if lane.committed is not None:
                 self.metrics.lag.labels(at.partition).set(max(0, ends[at] - lane.committed))
         self.metrics.is_healthy = all(lane.committed is not None for lane in self._lanes.values())
 
-    async def _report_offsets(self, member: AIOKafkaConsumer) -> None:
-        """Copy the journals' offsets to the group, for tools that show its lag."""
-        offsets = {at: lane.committed for at, lane in self._lanes.items() if lane.committed}
-        if offsets:
-            with suppress(CommitFailedError, IllegalStateError):  # A rebalance is under way.
-                await member.commit(offsets)
-
     async def _release(self, partitions: set[TopicPartition], *, commit: bool) -> None:
         await asyncio.gather(*(self._lanes[at].stop(commit=commit) for at in partitions))
         for at in partitions:
             del self._lanes[at]
-            logger.info("partition %d: released", at.partition, extra={"partition": at.partition})
+
+
+async def _report_offsets(member: AIOKafkaConsumer, lanes: dict[TopicPartition, Lane]) -> None:
+    """Copy the journals' offsets to the group, for tools that show its lag."""
+    if offsets := {at: lane.committed for at, lane in lanes.items() if lane.committed}:
+        with suppress(CommitFailedError, IllegalStateError):  # A rebalance is under way.
+            await member.commit(offsets)
 
 
 class _Listener(ConsumerRebalanceListener):  # type: ignore[misc]

@@ -51,17 +51,13 @@ def test_a_worker_that_lost_its_partition_cannot_commit(stream):
 
 
 def test_a_stale_group_offset_is_not_believed(stream):
-    stream.create("events", 1)
-    worker = stream.worker()
-    stream.send([(b"a", b"first")])
-    stream.rejects.wait(1)
-    worker.stop()
+    stream.after_one_record()
     rewound = [ConfluentPartition(f"{stream.namespace}.events", 0, 0)]
     group = stream.new_consumer(**{"group.id": stream.namespace})
     group.commit(offsets=rewound, asynchronous=False)
     stream.worker()
     stream.send([(b"a", b"second")])
-    assert [reject["record"] for reject in stream.rejects.decoded(2)] == ["first", "second"]
+    assert [reject["record"] for reject in stream.rejects.decoded(2)] == ["read", "second"]
 
 
 def test_publish_and_murmur2_random_choose_the_same_partitions(stream):

@@ -1,7 +1,17 @@
 from tests.support.faults import survive
+from tests.support.kafka import Stream, until
 
 
 def test_output_equals_replay_through_every_kind_of_fault(own_broker):
     updates, faults = survive(own_broker, games=40, rounds=1, seed=5)
     assert updates > 10_000
     assert len(faults) == 5
+
+
+def test_an_outage_shows_in_the_health_and_does_not_block_sigterm(own_broker, namespace):
+    with Stream(own_broker.address, namespace) as stream:
+        worker = stream.worker().ready()
+        own_broker.kill()
+        until(lambda: worker.get("/health")[0] == 503 and "trying again" in worker.text)
+        assert worker.stop() == 0
+        assert "Traceback" not in worker.text

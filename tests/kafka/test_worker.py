@@ -184,6 +184,15 @@ def test_a_damaged_journal_stops_the_worker_and_gives_no_wrong_output(stream, da
     assert result.stderr.splitlines()[-1].startswith(f"streamwp: {stream.namespace}.state")
 
 
+def test_events_that_expired_unread_are_reported(stream):
+    stream.after_one_record()
+    stream.send([(b"a", b"expired"), (b"a", b"left")])
+    stream.delete_records("events", 2)
+    worker = stream.worker()
+    assert [reject["record"] for reject in stream.rejects.decoded(2)] == ["read", "left"]
+    assert "offset 1 is next" in worker.text
+
+
 def strengths_until(days_before_the_end):
     strengths = load_strengths(None)
     return replace(strengths, days=strengths.days[:-days_before_the_end], fit=None)

@@ -152,6 +152,14 @@ class Stream(ExitStack):
     def worker(self, *arguments, **settings):
         return self.enter_context(Service("run", *self.options, *arguments, **settings))
 
+    def after_one_record(self):
+        """Leave one partition whose record "read" has been rejected, and no worker."""
+        self.create("events", 1)
+        worker = self.worker()
+        self.send([(b"a", b"read")])
+        self.rejects.wait(1)
+        worker.stop()
+
     def command(self, *arguments, **options):
         return run(*arguments, *self.options, **options)
 
