@@ -45,7 +45,7 @@ def read_content(
         if head[0].startswith(b"PAR1"):
             from streamwp.sources.tables.files import parquet_games
 
-            return versions.of(parquet_games(content, source, selection))
+            return versions.of(parquet_games(content, source, selection, versions.table_games))
         if head[0][257:262] == b"ustar":
             raise StreamwpError("a tar archive; unpack it first")
         if _EVENT.match(line):
@@ -60,7 +60,9 @@ def read_content(
             from streamwp.sources.tables.files import csv_games, csv_layout
 
             if layout := csv_layout(line):
-                return versions.of(csv_games(content, layout, source, selection))
+                return versions.of(
+                    csv_games(content, layout, source, selection, versions.table_games)
+                )
     if first:
         raise StreamwpError(UNKNOWN_FORMAT)
     return None

@@ -16,6 +16,7 @@ class Versions:
     """
 
     def __init__(self) -> None:
+        self.table_games: set[str] = set()
         self._open: dict[str, list[str]] = {}
         self._finished: dict[str, list[str]] = {}
 

@@ -136,14 +136,14 @@ def test_two_real_goals_in_quick_succession_both_count():
     assert Poller(SCORED, quick).home_scores() == [0, 1, 2]
 
 
-def test_a_goal_back_under_a_new_id_is_the_same_goal_until_the_game_is_over():
+def test_a_goal_back_under_a_new_id_is_the_same_goal_and_keeps_its_first_id():
     poller = Poller(SCORED, VANISHED)
     back = response([*OPENING, NEW_ID, RESTART])
     assert ("goal", "4") in poller.see(back)
     poller.restart()
     assert poller.see(back, after=1000) == []
     news = poller.see(response([*OPENING, NEW_ID, RESTART, HORN], "OFF"))
-    assert news[-3:] == [("game_end", "end"), ("retract", "4"), ("goal", "40")]
+    assert news == [("period_end", "9"), ("game_end", "end")]
     assert poller.home_scores() == [0, 1]
 
 

@@ -308,3 +308,12 @@ def test_football_data_has_short_years_and_trailing_blanks(table):
     frame = csv_table.read_csv(path, lambda keys: "hometeam" in keys)
     assert (frame.columns, frame["row"].to_list()) == (["row", "date", "hometeam"], [2, 3])
     assert [str(day) for day in dates(frame["date"])] == ["2006-08-19", "2006-09-01"]
+
+
+def test_a_game_split_over_two_files_is_reported_and_its_first_part_stands(tmp_path):
+    header, *rows = real("tables/hockey-scraper-*.csv")[0].read_text().splitlines(keepends=True)
+    for name, part in (("a.csv", rows[:150]), ("b.csv", rows[150:])):
+        (tmp_path / name).write_text("".join([header, *part]))
+    events, (problem,) = read(tmp_path)
+    assert "b.csv, row 2: the rows of game 2018020001 are far apart" in problem
+    assert events == clean(tmp_path / "a.csv")

@@ -119,9 +119,12 @@ def game_of(events):
 
 
 def outcome(events):
-    """All that stands of one game, apart from when it was seen."""
+    """All that stands of one game, apart from when it was seen and the ids that goals kept."""
     game = game_of(events)
-    plays = [replace(play, time=None, revision=0) for play in game.ledger.plays]
+    plays = [
+        replace(play, time=None, revision=0, id="goal" if play.type == "goal" else play.id)
+        for play in game.ledger.plays
+    ]
     return plays, game.status, game.result, (game.now.period, game.now.elapsed)
 
 

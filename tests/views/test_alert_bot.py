@@ -58,7 +58,9 @@ def rewrites(final, random):
             counted.append(each)
         header = {s: team | {"score": goals_in(counted, team["id"])} for s, team in teams.items()}
         yield final | header | {"gameState": "LIVE", "clock": None, "plays": listed}
-    yield final
+    renamed = [n for n, fault in faults.items() if fault == "new id" and n % 2]
+    kept = [each | {"eventId": 10**6 + n} if n in renamed else each for n, each in enumerate(plays)]
+    yield final | {"plays": kept}
 
 
 @contextmanager

@@ -64,14 +64,10 @@ class Follower:
             # It may resume so much later that the engine has to be told everything again.
             events = [*self.standing.values(), *self._retract([END_ID])]
 
-        plays = self._under_known_ids(snapshot.plays)
-        events += self._move_to(plays, snapshot, now)
+        events += self._move_to(self._under_known_ids(snapshot.plays), snapshot, now)
         events += self._changed(self._clock(snapshot))
         if snapshot.end:
             events += self._changed([snapshot.end])
-            # With the result fixed, a goal can take its new id without moving the score.
-            if plays is not snapshot.plays:
-                events += self._move_to(snapshot.plays, snapshot, now)
         seen = datetime.datetime.fromtimestamp(now, datetime.UTC).isoformat(timespec="milliseconds")
         return [replace(event, time=seen) for event in events]
 

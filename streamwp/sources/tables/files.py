@@ -22,14 +22,14 @@ def csv_layout(line: bytes) -> Layout | None:
 
 
 def csv_games(
-    blocks: Iterable[bytes], layout: Layout, source: str, selection: Selection
+    blocks: Iterable[bytes], layout: Layout, source: str, selection: Selection, earlier: set[str]
 ) -> Iterator[list[Record]]:
     frames = read_frames(blocks, lambda keys: layout_for(keys) is layout, layout.columns)
-    return TableReader(layout, source, selection).games(frames)
+    return TableReader(layout, source, selection, earlier).games(frames)
 
 
 def parquet_games(
-    blocks: Iterable[bytes], source: str, selection: Selection
+    blocks: Iterable[bytes], source: str, selection: Selection, earlier: set[str]
 ) -> Iterator[list[Record]]:
     # Parquet keeps its index at the end, which a pipe or a compressed file cannot seek to.
     with tempfile.TemporaryFile() as file:
@@ -46,7 +46,9 @@ def parquet_games(
             used = table.select(
                 pl.selectors.by_name(names[key]).alias(key) for key in layout.columns & {*names}
             )
-            yield from TableReader(layout, source, selection).games(_parquet_frames(used, size))
+            yield from TableReader(layout, source, selection, earlier).games(
+                _parquet_frames(used, size)
+            )
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             cause = str(error).partition("\n")[0]
             raise StreamwpError(f"cut off or damaged Parquet: {cause}") from None

@@ -24,16 +24,22 @@ logger = logging.getLogger(__name__)
 
 
 class TableReader:
-    """Reads one file. Its games must follow one another, so that memory stays flat."""
+    """Reads one file. Its games must follow one another, so that memory stays flat.
 
-    def __init__(self, layout: Layout, source: str, selection: Selection) -> None:
+    `earlier` gathers the ids of the games in all the tables of one run.
+    """
+
+    def __init__(
+        self, layout: Layout, source: str, selection: Selection, earlier: set[str]
+    ) -> None:
         self._layout = layout
         self._source = source
         self._selection = selection
         # The columns without which a row belongs to no game, by what they are made from.
         self._placing = {"date": "parsed_date", "game": "game_key", "home": "home_code"}
         self._placing |= {"away": "away_code", "kind": layout.required["kind"]}
-        self._seen: set[str] = set()
+        self._earlier = earlier
+        self._is_empty = True
         self._unknown: Counter[str] = Counter()
 
     def games(self, frames: Iterable[pl.DataFrame]) -> Iterator[list[Record]]:
@@ -55,7 +61,7 @@ class TableReader:
             held = pl.concat([held, frame.filter(placed)], how="diagonal")
         yield from self._whole_games(held)
         report_unknown_plays(self._source, self._unknown)
-        if not self._seen:
+        if self._is_empty:
             logger.warning("%s: the table holds no games", self._source)
 
     def _whole_games(self, frame: pl.DataFrame) -> Iterator[list[Record]]:
@@ -99,12 +105,15 @@ class TableReader:
 
     def _start(self, game: dict[str, Any]) -> GameStart | None:
         id, home, away = game["game_key"], game["home_code"], game["away_code"]
-        scattered = id in self._seen and not game["opens_game"]
-        self._seen.add(id)
+        scattered = id in self._earlier and not game["opens_game"]
+        self._earlier.add(id)
+        self._is_empty = False
         if not self._selection.includes(id, home, away):
             return None
         if scattered:
-            raise StreamwpError(f"the rows of game {id} are far apart; sort the table by game")
+            raise StreamwpError(
+                f"the rows of game {id} are far apart; sort the table by game, in one file"
+            )
         start = game_start(id, home, away, game["parsed_date"])
         if start is None:
             report_skipped(id)
