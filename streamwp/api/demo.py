@@ -3,7 +3,8 @@
 from collections.abc import AsyncIterator, Iterator
 
 from streamwp.api.engine import engine_for
-from streamwp.api.replay import Report, to_updates
+from streamwp.api.replay import to_updates
+from streamwp.callbacks import Report
 from streamwp.messages.events import Event
 from streamwp.messages.updates import Update
 from streamwp.settings import Settings

@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from streamwp.api.engine import engine_for
-from streamwp.api.replay import Report, to_updates
+from streamwp.api.replay import to_updates
+from streamwp.callbacks import Report
 from streamwp.game.selection import EVERY_GAME, Selection
 from streamwp.messages.updates import Update
 from streamwp.settings import Settings

@@ -1,8 +1,9 @@
 """Training a model, and scoring models against each other."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from streamwp.callbacks import Progress, Report
 from streamwp.engine import Engine
 from streamwp.evaluation.games import PlayedGame, played_games
 from streamwp.evaluation.scoring import predict, score
@@ -19,9 +20,9 @@ from streamwp.strengths.defaults import load_prior
 def read_games(
     sources: Sequence[str | Path],
     settings: Settings,
-    report: Callable[[str], None],
+    report: Report,
     selection: Selection = EVERY_GAME,
-    progress: Callable[[float, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[PlayedGame]:
     records = read_sources(
         sources, selection=selection, nhl_url=settings.nhl_url, progress=progress

@@ -2,12 +2,13 @@
 
 import logging
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from streamwp.api.feed import live_events
+from streamwp.callbacks import Progress, Report
 from streamwp.errors import StreamwpError
 from streamwp.game.selection import EVERY_GAME, Selection
 from streamwp.kafka.connection import connected
@@ -30,12 +31,12 @@ _ALREADY_THERE = (
 async def publish_games(
     sources: Iterable[str | Path],
     settings: Settings,
-    report: Callable[[str], None],
+    report: Report,
     *,
     selection: Selection = EVERY_GAME,
     speed: float | None = None,
     suffix: str = "",
-    progress: Callable[[float, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> str:
     """Send the sources' events, with `suffix` on each game's id, and say what was sent."""
     count, repeated, games = 0, 0, set[str]()

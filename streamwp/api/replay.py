@@ -1,12 +1,13 @@
 """Recorded games to updates, in this process."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from streamwp.api.engine import EngineOptions, engine_for, settings_from
+from streamwp.callbacks import Progress, Report
 from streamwp.engine import Engine
 from streamwp.errors import RejectedEventError, StreamwpError
 from streamwp.game.selection import EVERY_GAME, Selection
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-Report = Callable[[str], None]
 
 _BATCH_RECORDS = 256
 
@@ -59,7 +59,7 @@ def replay_batches(
     *,
     selection: Selection = EVERY_GAME,
     speed: float | None = None,
-    progress: Callable[[float, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[list[Update]]:
     """Updates in batches, none of which waits for input that has yet to arrive."""
     engine = engine_for(settings)

@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from streamwp.callbacks import Progress
 from streamwp.engine import Engine
 from streamwp.errors import StreamwpError
 from streamwp.settings import Settings, load_settings
@@ -17,7 +18,7 @@ from streamwp.storage import check_output, write_document
 from streamwp.strengths.defaults import cache_path, load_strengths
 from streamwp.strengths.file import Strengths
 from streamwp.strengths.recipe import HomeAdvantage, Level2, Preset, Sampling, recipe_for
-from streamwp.strengths.results import Progress, Result, are_nhl_teams, teams_of
+from streamwp.strengths.results import Result, are_nhl_teams, teams_of
 
 logger = logging.getLogger(__name__)
 

@@ -2,11 +2,12 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import typer
 
+from streamwp.callbacks import Progress, Report
 from streamwp.messages.codec import encode_lines
 from streamwp.views.text import printable
 
@@ -31,7 +32,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def reporting_problems() -> Iterator[Callable[[str], None]]:
+def reporting_problems() -> Iterator[Report]:
     """A callback that shows a problem and lets the work go on. Any makes the exit status 1."""
     failed = False
 
@@ -46,16 +47,14 @@ def reporting_problems() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
+def progress_bar(label: str) -> Iterator[Progress]:
     """A callback that takes the work done and the total. It draws only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
-    with Progress(
-        console=Console(stderr=True), transient=True, redirect_stdout=for_people()
-    ) as bar:
+    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=for_people()) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

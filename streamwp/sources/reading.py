@@ -3,10 +3,11 @@
 import os
 import sys
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
+from streamwp.callbacks import Progress
 from streamwp.errors import StreamwpError
 from streamwp.game.selection import EVERY_GAME, Selection
 from streamwp.messages.events import GameStart
@@ -24,8 +25,6 @@ from streamwp.sources.paths import (
 from streamwp.sources.record import RECORDING_INDEX, Record
 from streamwp.sources.streams import DAMAGE, Stream
 from streamwp.sources.versions import Versions
-
-Progress = Callable[[float, float], None]
 
 
 def read_sources(

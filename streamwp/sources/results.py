@@ -10,13 +10,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from streamwp.callbacks import Progress
 from streamwp.errors import StreamwpError
 from streamwp.game.rules import season_on
 from streamwp.game.teams import franchise
 from streamwp.sources.csv_table import column_key
 from streamwp.sources.paths import STANDARD_INPUT, expand
 from streamwp.sources.results_table import read_results_table
-from streamwp.strengths.results import Progress, Result, are_nhl_teams, is_nhl_team, teams_of
+from streamwp.strengths.results import Result, are_nhl_teams, is_nhl_team, teams_of
 
 MAX_TEAMS = 1000
 

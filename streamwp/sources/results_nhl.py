@@ -5,13 +5,12 @@ import datetime
 import logging
 import re
 
-from streamwp.errors import StreamwpError
-from streamwp.game.rules import season_on
+from streamwp.callbacks import Progress
 from streamwp.game.teams import franchise
 from streamwp.sources.nhl.client import NhlClient, NhlError
-from streamwp.sources.nhl.schedule import ScheduledGame, games_between, games_on
+from streamwp.sources.nhl.schedule import ScheduledGame, games_between, games_on, season_days
 from streamwp.sources.paths import is_download
-from streamwp.strengths.results import Progress, Result
+from streamwp.strengths.results import Result
 
 logger = logging.getLogger(__name__)
 
@@ -22,11 +21,7 @@ def is_season(name: str) -> bool:
 
 def season_results(name: str, url: str, progress: Progress | None) -> list[Result]:
     """The games of a season that is named like 2023-24."""
-    season = int(name[:4])
-    if not str(season + 1).endswith(name[4:].lstrip("-")):
-        raise StreamwpError(f"{name}: not a season, which is written like 2023-24")
-    days = (datetime.date(season, 9, 1) + datetime.timedelta(day) for day in range(400))
-    first, *_, last = (day for day in days if season_on(day) == season)
+    first, *_, last = season_days(name)
     return asyncio.run(results_between(url, first, last, progress))
 
 

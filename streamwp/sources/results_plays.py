@@ -3,50 +3,25 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from streamwp.engine import MAX_FINISHED_GAMES
 from streamwp.errors import StreamwpError
 from streamwp.game.game import Game
 from streamwp.game.rules import REGULATION_PERIODS
-from streamwp.messages.events import GameStart, Goal, Shot
+from streamwp.messages.events import Goal, Shot
 from streamwp.sources.record import Record
+from streamwp.sources.whole_games import whole_games
 from streamwp.strengths.results import Result
 
 
 def results_of_plays(records: Iterable[Record]) -> list[Result]:
     """Every game but preseason ones. One that is not final has no score."""
-    results: dict[str, Result] = {}
-    held: dict[str, tuple[Game, str]] = {}
-    finished: dict[str, None] = {}
+    return [
+        _result(game, f"{source}, game {game.ledger.start.game}")
+        for game, source in whole_games(records, _refuse)
+    ]
 
-    def settle(id: str) -> None:
-        game, source = held.pop(id)
-        finished.pop(id, None)
-        results[id] = _result(game, f"{source}, game {id}")
 
-    preseason = set()
-    for record in records:
-        event = record.event
-        try:
-            if isinstance(event, StreamwpError):
-                raise event
-            if event.game in held:
-                game = held[event.game][0]
-                game.apply(event)
-                if game.is_finished:
-                    finished[event.game] = None
-                    if len(finished) > MAX_FINISHED_GAMES:
-                        settle(next(iter(finished)))
-            elif isinstance(event, GameStart):
-                held[event.game] = Game(event), record.source
-                if event.game_type == "preseason":
-                    preseason.add(event.game)
-            elif event.game not in results:
-                raise StreamwpError(f"game {event.game!r} has had no game_start")
-        except StreamwpError as error:
-            raise StreamwpError(f"{record.place}: {error}") from None
-    for id in list(held):
-        settle(id)
-    return [result for id, result in results.items() if id not in preseason]
+def _refuse(problem: str) -> None:
+    raise StreamwpError(problem)
 
 
 def _result(game: Game, place: str) -> Result:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from arviz_stats.base.array import array_stats
 
+from streamwp.callbacks import Progress
 from streamwp.errors import StreamwpError
 from streamwp.strengths.gibbs import Chains
 from streamwp.strengths.model import Array, Posterior
 from streamwp.strengths.recipe import Sampling
-from streamwp.strengths.results import Progress
 
 WARM_UP = 50
 

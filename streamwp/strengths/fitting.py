@@ -8,12 +8,13 @@ from operator import attrgetter
 import numpy as np
 from msgspec.structs import replace
 
+from streamwp.callbacks import Progress
 from streamwp.strengths.convergence import sample
 from streamwp.strengths.day import Day
 from streamwp.strengths.file import Fit, Strengths
 from streamwp.strengths.model import Array
 from streamwp.strengths.recipe import Recipe, Sampling
-from streamwp.strengths.results import Progress, Result, teams_of
+from streamwp.strengths.results import Result, teams_of
 from streamwp.strengths.tally import Tally
 
 KEPT_DRAWS = 500

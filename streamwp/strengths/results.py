@@ -1,14 +1,13 @@
 """Results and fixtures: what strengths are fitted to, and asked about."""
 
 import datetime
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
 from streamwp.game.teams import franchise
 
 # Given the work done and the total, while results are read or fitted.
-Progress = Callable[[float, float], None]
 
 
 class Result(Struct, frozen=True, gc=False):

@@ -12,13 +12,12 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from streamwp.errors import StreamwpError
-from streamwp.game.rules import season_on
 from streamwp.game.selection import Selection
 from streamwp.sources.nhl.client import NhlClient, NhlError
 from streamwp.sources.nhl.documents import snapshot_records
 from streamwp.sources.nhl.play_by_play import read_play_by_play
 from streamwp.sources.nhl.responses import CALLED_OFF, game_path
-from streamwp.sources.nhl.schedule import ScheduledGame, games_between, games_on
+from streamwp.sources.nhl.schedule import ScheduledGame, games_between, games_on, season_days
 from streamwp.sources.nhl.snapshot import EASTERN, Snapshot
 from streamwp.sources.plays import GAME_ID, report_skipped, report_unknown_plays
 from streamwp.sources.record import Record
@@ -89,12 +88,8 @@ async def _day(client: NhlClient, name: str) -> list[ScheduledGame]:
 
 
 async def _season(client: NhlClient, name: str) -> list[ScheduledGame]:
-    season = int(name[:4])
-    if not str(season + 1).endswith(name[4:].lstrip("-")):
-        raise StreamwpError("not a season, which is written like 2023-24")
-    days = (datetime.date(season, 9, 1) + datetime.timedelta(day) for day in range(400))
     today = datetime.datetime.now(EASTERN).date()
-    past = [day for day in days if season_on(day) == season and day <= today]
+    past = [day for day in season_days(name) if day <= today]
     games = await games_between(client, past[0], past[-1]) if past else []
     return [g for g in games if g.game_type in ("regular", "playoff") and g.state != "FUT"]
 

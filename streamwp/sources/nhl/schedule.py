@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec import Raw, Struct
 
 from streamwp.errors import StreamwpError
+from streamwp.game.rules import season_on
 from streamwp.game.teams import team_code
 from streamwp.messages.events import GameType
 from streamwp.sources.nhl.responses import CALLED_OFF, FINISHED_STATES, GameHeader, Part, parse
@@ -113,3 +114,12 @@ def _scheduled(text: Raw, listed_on: datetime.date | None) -> ScheduledGame | No
         home_shots=home.sog,
         away_shots=away.sog,
     )
+
+
+def season_days(name: str) -> list[datetime.date]:
+    """Every date of a season that is named like 2023-24."""
+    season = int(name[:4])
+    if not str(season + 1).endswith(name[4:].lstrip("-")):
+        raise StreamwpError(f"{name} is not a season, which is written like 2023-24")
+    days = (datetime.date(season, 9, 1) + datetime.timedelta(day) for day in range(400))
+    return [day for day in days if season_on(day) == season]
