@@ -21,7 +21,7 @@ from streamwp.kafka.reaching import addresses, knock
 from streamwp.kafka.security import security_options
 from streamwp.settings import Settings
 
-BATCH_BYTES = 512 * 1024
+_BATCH_BYTES = 512 * 1024
 TRANSACTION_SECONDS = 30
 _CLOSE_SECONDS = 2
 
@@ -63,7 +63,7 @@ class Cluster:
         )
 
     def producer(self, **options: Any) -> AbstractAsyncContextManager[AIOKafkaProducer]:
-        defaults = {"compression_type": self.settings.compression, "max_batch_size": BATCH_BYTES}
+        defaults = {"compression_type": self.settings.compression, "max_batch_size": _BATCH_BYTES}
         producer = AIOKafkaProducer(
             enable_idempotence=True,
             transaction_timeout_ms=1000 * TRANSACTION_SECONDS,

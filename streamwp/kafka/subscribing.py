@@ -79,7 +79,7 @@ class Subscription:
 async def subscription(
     cluster: Cluster, start: Start, group: str | None, selection: Selection
 ) -> AsyncIterator[Subscription]:
-    topic = (await open_topics(cluster, "events", "probabilities"))["probabilities"]
+    topic = (await open_topics(cluster, "probabilities"))["probabilities"]
     async with cluster.scanner(group_id=group) as scout:
         windows = {
             at: await window(scout, at, start)
