@@ -22,10 +22,10 @@ from streamwp.kafka.topics import Kind, Topic
 logger = logging.getLogger(__name__)
 
 _STEP_RECORDS = 25
-_FETCH_RECORDS = 1_000
-_COMMIT_RECORDS = 2_000
+_FETCH_RECORDS = 2_500
+_COMMIT_RECORDS = 2_500
 # How long to compute before commits and heartbeats get a turn.
-_SLICE_SECONDS = 0.004
+_SLICE_SECONDS = 0.015
 # A transaction that begins before the broker has closed the last one costs a 20 ms back-off.
 _COMMIT_GAP_SECONDS = 0.003
 _STOP_SECONDS = 5
