@@ -101,17 +101,19 @@ class _ForecastGame:
         self._begin(start)
 
     def first_update(self) -> Update:
-        start, now = self.game.ledger.start, self.game.now
-        forecast = self._forecast(now, None)
-        return self._update(start, Change("new", start, 0), forecast, forecast)
+        start = self.game.ledger.start
+        return self._update(start, Change("new", start, 0), self._latest, self._latest)
 
     def process(self, event: BaseEvent) -> Update | None:
         game = self.game
-        old_result, old_useful, learned = game.result, game.useful, len(game.useful)
+        old_now, old_result = game.now, game.result
+        old_useful, learned = game.useful, len(game.useful)
         change = game.apply(event)
         if change is None:
             return None
-        after = before = self._forecast(game.without_change, old_result)
+        if game.without_change is not old_now:
+            self._latest = self._forecast(game.without_change, old_result)
+        before = self._latest
 
         corrected = game.useful is not old_useful
         if type(event) is GameStart:
@@ -124,9 +126,9 @@ class _ForecastGame:
         if corrected or game.now is not game.without_change or game.result != old_result:
             for state in game.useful[learned:]:
                 self._forecaster.learn(state)
-            after = self._forecast(game.now, game.result)
+            self._latest = self._forecast(game.now, game.result)
         self._seq += 1
-        return self._update(event, change, before, after)
+        return self._update(event, change, before, self._latest)
 
     def _begin(self, start: GameStart) -> None:
         model, opening = self._engine.model, opening_state(start)
@@ -134,7 +136,8 @@ class _ForecastGame:
         self._season = season_of(start)
         self._strengths_as_of = self._matchup.as_of if model.uses_strengths else None
         self._forecaster = model.start(opening.rules, self._matchup)
-        self._pregame = self._forecaster.forecast(opening).home_win
+        self._latest = self._forecaster.forecast(opening)
+        self._pregame = self._latest.home_win
 
     def _forecast(self, state: GameState, result: Result | None) -> Forecast:
         forecast = self._forecaster.forecast(state)

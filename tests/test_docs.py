@@ -1,7 +1,7 @@
 """Every example runs, and so does the Python in the docs.
 
-A page's ```python blocks run in order as one script, beside game.jsonl, season.jsonl and
-results.csv. Fence a fragment that cannot run as ```py.
+A page's ```python blocks run in order as one script, beside game.jsonl, night.jsonl,
+season.jsonl and results.csv. Fence a fragment that cannot run as ```py.
 """
 
 import os
@@ -50,6 +50,7 @@ def test_page(page, tmp_path, request):
     script.write_text("\n".join(BLOCK.findall(page.read_text())))
     saved(tmp_path / "game.jsonl", simulate(1, seed=1))
     saved(tmp_path / "season.jsonl", simulate(12, seed=2))
+    saved(tmp_path / "night.jsonl", simulate(8, seed=3))
     if "results.csv" in script.read_text():
         lines = real("results/nhl-2012-2026.csv")[0].read_text().splitlines(keepends=True)
         (tmp_path / "results.csv").write_text("".join([lines[0], *lines[-1400:]]))

@@ -8,7 +8,7 @@ from streamwp.game.penalty_box import Spell
 from streamwp.game.rules import REGULATION_SECONDS, SHORT_OVERTIME_SECONDS, Rules
 from streamwp.game.state import GameState
 from streamwp.models.base import Forecast
-from streamwp.models.chain.cell import MAX_LEAD, Cell, Line
+from streamwp.models.chain.column import DOWN, MAX_LEAD, NOW, SAME, TWO_DOWN, TWO_UP, UP, Column
 from streamwp.models.chain.overtime import Overtime, shootout_home_win
 from streamwp.models.chain.power_play import PowerPlays
 from streamwp.models.chain.rates import REFERENCE_GOALS, Rates
@@ -20,6 +20,9 @@ _PACE_STEP = 1.04
 _MAX_PACE_STEPS = 18
 # However long a power play is, it is worth less than the goal that would end it.
 _MAX_SHARE_OF_GOAL = 0.9
+
+# The chances of a home win, of one in regulation, and of a tie after regulation.
+_Chances = tuple[float, float, float]
 
 
 class Chain:
@@ -54,8 +57,8 @@ class ChainForecaster:
 
         position = float(np.interp(home_win, wins + ties * self._overtime_win, range(len(TILTS))))
         lower = min(int(position), len(TILTS) - 2)
-        self._tables = table[lower], table[lower + 1], position - lower
-        self._cell = Cell(self._tables, REGULATION_SECONDS, 0, False)
+        self._tables, self._share = table[lower : lower + 2], position - lower
+        self._column = Column(self._tables, self._share, 0, False)
         self._asked = GameState(rules)
         self._answer = self._in_regulation(self._asked)
 
@@ -77,47 +80,46 @@ class ChainForecaster:
         return self._answer
 
     def _in_regulation(self, state: GameState) -> Forecast:
-        left, cell = REGULATION_SECONDS - state.seconds, self._cell
-        lead, pulled, spells = state.lead, state.goalie_pulled, state.spells
+        now, lead, pulled, spells = state.seconds, state.lead, state.goalie_pulled, state.spells
         if not -MAX_LEAD < lead < MAX_LEAD:
             pulled, spells = False, ()
-        if not (cell.near < left <= cell.far and lead == cell.lead and pulled == cell.pulled):
-            self._cell = cell = Cell(self._tables, left, lead, pulled)
-        ahead = (left - cell.near) / (cell.far - cell.near)
-        lines, now = cell.lines, state.seconds
-        if_home = if_away = spells
+        left, column = REGULATION_SECONDS - now, self._column
+        if lead != column.lead or pulled != column.pulled:
+            self._column = column = Column(self._tables, self._share, lead, pulled)
+        if not column.near < left <= column.far:
+            column.move_to(left)
+
+        cell, ahead, read = column.cell, left - column.near, self._read
+        down, present, up = read(cell, DOWN, ahead), read(cell, NOW, ahead), read(cell, UP, ahead)
         if spells:
-            if_home, if_away = state.spells_after_goal("home"), state.spells_after_goal("away")
+            present = self._with_power_play(now, spells, down, present, up)
+            same = read(cell, SAME, ahead)
+            if spells := state.spells_after_goal("home"):
+                up = self._with_power_play(now, spells, same, up, read(cell, TWO_UP, ahead))
+            if spells := state.spells_after_goal("away"):
+                down = self._with_power_play(now, spells, read(cell, TWO_DOWN, ahead), down, same)
+        home_win, win, tie = present
+        return Forecast(
+            home_win, win, tie, 1 - win - tie, tie * self._overtime_draw, up[0] - down[0]
+        )
 
-        home_win, win, tie = self._chances(cell.present, 2, ahead, now, spells)
-        up = self._chances(lines[3], 3, ahead, now, if_home)[0]
-        down = self._chances(lines[1], 1, ahead, now, if_away)[0]
-        return Forecast(home_win, win, tie, 1 - win - tie, tie * self._overtime_draw, up - down)
+    def _read(self, cell: tuple[float, ...], at: int, ahead: float) -> _Chances:
+        win, tie = cell[at] + cell[at + 1] * ahead, cell[at + 2] + cell[at + 3] * ahead
+        return win + tie * self._overtime_win, win, tie
 
-    def _chances(
-        self, line: Line, index: int, ahead: float, now: float, spells: tuple[Spell, ...]
-    ) -> tuple[float, float, float]:
-        """The chances of a home win, a regulation win and a tie, for one of the cell's leads.
-
-        A power play counts as a share of a goal. So it never hurts, and a goal is always better.
-        """
-        win, tie = line[0] + line[1] * ahead, line[2] + line[3] * ahead
-        overtime_win = self._overtime_win
-        if not spells:
-            return win + tie * overtime_win, win, tie
-
-        below, above = self._cell.lines[index - 1], self._cell.lines[index + 1]
-        win_up, tie_up = above[0] + above[1] * ahead - win, above[2] + above[3] * ahead - tie
-        win_down, tie_down = below[0] + below[1] * ahead - win, below[2] + below[3] * ahead - tie
-        up, down = win_up + tie_up * overtime_win, win_down + tie_down * overtime_win
+    def _with_power_play(
+        self, now: float, spells: tuple[Spell, ...], down: _Chances, even: _Chances, up: _Chances
+    ) -> _Chances:
+        """A power play counts as a share of a goal: it never hurts, and a goal is always better."""
+        home_win, win, tie = even
         home_extra, away_extra = self._power_plays.extra_goals(now, spells)
-        worth = home_extra * up + away_extra * down
-        if worth > 0 < up:
-            share = min(worth / up, _MAX_SHARE_OF_GOAL)
-            win, tie = win + share * win_up, tie + share * tie_up
-        elif worth < 0 > down:
-            share = min(worth / down, _MAX_SHARE_OF_GOAL)
-            win, tie = win + share * win_down, tie + share * tie_down
+        worth = home_extra * (up[0] - home_win) + away_extra * (down[0] - home_win)
+        goal_home_win, goal_win, goal_tie = up if worth > 0 else down
+        goal_worth = goal_home_win - home_win
+        if worth * goal_worth > 0:
+            share = min(worth / goal_worth, _MAX_SHARE_OF_GOAL)
+            win, tie = win + share * (goal_win - win), tie + share * (goal_tie - tie)
+        overtime_win = self._overtime_win
         if spells[-1].until > REGULATION_SECONDS:
             carried_over = self._overtime.chances(spells=spells)[0] - overtime_win
             overtime_win += carried_over * (1 - FLOOR / tie)  # The floor is not a real tie.
