@@ -1,5 +1,6 @@
 """The probability for any score, clock, manpower and teams."""
 
+import logging
 from functools import lru_cache
 from pathlib import Path
 from typing import Unpack
@@ -12,6 +13,8 @@ from streamwp.messages.outlook import Outlook
 from streamwp.models.catalogue import NAMES
 from streamwp.settings import Settings
 from streamwp.sources.scenario import Scenario, events_for
+
+logger = logging.getLogger(__name__)
 
 _built_in_engine = lru_cache(maxsize=8)(engine_for)
 
@@ -33,4 +36,11 @@ def outlook(scenario: Scenario, settings: Settings) -> Outlook:
     loaded = (_built_in_engine if built_in else engine_for)(settings)
     engine = Engine(loaded.model, loaded.prior)
     *_, update = map(engine.process, events_for(scenario))
-    return msgspec.convert(update, Outlook, from_attributes=True)
+    answer = msgspec.convert(update, Outlook, from_attributes=True)
+    wanted = "home" in scenario and engine.model.uses_strengths
+    if wanted and not (answer.strengths_as_of or scenario.get("home_win_prior")):
+        logger.warning(
+            "%r or %r has no strengths on %s, so both count as average teams",
+            *(answer.home, answer.away, answer.date),
+        )
+    return answer

@@ -82,8 +82,12 @@ def evaluate(
 
 @commands.command()
 def what_if(
-    home: Annotated[str | None, Option(help="A team code. Default: an average team.")] = None,
-    away: Annotated[str | None, Option(help="A team code. Default: an average team.")] = None,
+    home: Annotated[
+        str | None, Option(help="A team code. Without teams, both are average.")
+    ] = None,
+    away: Annotated[
+        str | None, Option(help="A team code. Without teams, both are average.")
+    ] = None,
     home_score: int = 0,
     away_score: int = 0,
     period: int = 1,

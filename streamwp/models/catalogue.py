@@ -51,7 +51,7 @@ def choose(model: str) -> Choice:
     if name not in NAMES:
         name, path = "", model
         if not Path(path).exists():
-            raise StreamwpError(f"{model!r} is neither a file nor one of {', '.join(NAMES)}")
+            raise StreamwpError(f"{model!r} is neither a file nor one of {', '.join(MODELS)}")
     fit = read_model_file(Path(path))
     name = name or fit.model
     check_name(name)

@@ -44,6 +44,8 @@ class Scenario(TypedDict, total=False):
 def events_for(scenario: Scenario) -> list[Event]:
     if unknown := scenario.keys() - Scenario.__optional_keys__:
         raise TypeError(f"a scenario has no {', '.join(sorted(unknown))}")
+    if ("home" in scenario) != ("away" in scenario):
+        raise StreamwpError("name both teams, or neither for two average ones")
     opening = {"home": "Home", "away": "Away", "date": datetime.date.today()}
     start = to_event({**_names(0), "type": "game_start", **opening, **_start_fields(scenario)})
     assert isinstance(start, GameStart)

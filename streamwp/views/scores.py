@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from streamwp.messages.scores import Estimate, Score
 from streamwp.views.terminal import plain
@@ -16,11 +16,13 @@ def print_scores(scores: Sequence[Score]) -> None:
     for name, group in groupby(scores, key=lambda score: score.slice):
         rows = list(group)
         table = Table(
-            *("Model", "Log loss", "Against first", "Brier", "Accuracy", "AUC", "Calibration"),
+            Column("Model", overflow="fold"),
+            *("Log loss", "Against first", "Brier", "Accuracy", "AUC", "Calib. error"),
             title=f"{name.capitalize()}: {rows[0].rows:,} plays in {rows[0].games:,} games",
             title_justify="left",
             title_style="bold",
             box=None,
+            padding=(0, 1, 0, 0),
         )
         for row in rows:
             gap = None if row is rows[0] else row.log_loss_gap

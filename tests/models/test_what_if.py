@@ -63,8 +63,16 @@ def test_the_answer_is_about_the_state_asked_for(moment):
         ({"elapsed": 1300}, "elapsed"),
         ({"away_skaters": 4, "power_play_seconds": 500}, "up to 300"),
         ({"date": "yesterday"}, "date"),
+        ({"home": "TOR"}, "both teams"),
     ],
 )
 def test_an_impossible_state_is_explained(moment, cause):
     with pytest.raises(StreamwpError, match=cause):
         what_if(**moment)
+
+
+def test_a_misspelled_team_is_pointed_out(caplog):
+    assert what_if(**TEAMS).strengths_as_of
+    assert not caplog.text
+    assert what_if(**TEAMS | {"home": "TORR"}).strengths_as_of is None
+    assert "'TORR' or 'MTL' has no strengths" in caplog.text
