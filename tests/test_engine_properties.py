@@ -74,9 +74,8 @@ def test_the_order_of_arrival_does_not_matter(seed, order_seed):
     assert updates_of([start, *shuffled, last])[-1] == updates_of([start, *plays])[-1]
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(12))
 def test_sending_a_game_again_gives_nothing_and_goal_changes_add_up(seed):
-    clean = simulated(seed, corrections=False)
-    assert updates_of(clean * 2) == updates_of(clean)
     updates = updates_of(simulated(seed))
+    assert updates_of(simulated(seed) * 2) == updates
     assert sum(update.home_goal_change for update in updates) == updates[-2].home_score

@@ -74,7 +74,8 @@ def _rewritten(feed: list[_Arrival], random: Random) -> list[_Arrival]:
             arrivals += [(now, draft), (later, replace(event, revision=1))]
         elif event.type == "shot" and chance < 0.008 and event.period <= 3:
             goal = Goal(**asdict(replace(event, id=f"{event.id}-review")))
-            arrivals += [(now, goal), (later, Retract(game=goal.game, id=goal.id)), (later, event)]
+            overturned = Retract(game=goal.game, id=goal.id, revision=1)
+            arrivals += [(now, goal), (later, overturned), (later, event)]
         elif 0.17 < chance <= 0.18:
             draft_elapsed = max(0, event.elapsed - 2)
             draft_time = replace(event, elapsed=draft_elapsed)
