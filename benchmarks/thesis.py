@@ -1,6 +1,6 @@
 """The thesis's Tables 6 and 8 and Figure 30 on 2013-14, split by row as it did and by game.
 
-Also plots its three test games under every model, to the file named on the command line.
+Also plots its three test games under every model, to docs/ or the file that is named.
 """
 
 import sys
@@ -130,5 +130,5 @@ if __name__ == "__main__":
     season = list(models.read_games([DATA / "seasons/events-2013-14.jsonl.gz"], Settings(), print))
     others = [game for game in season if game.start.game not in TEST_GAMES]
     three = [game for game in season if game.start.game in TEST_GAMES]
-    plot_games(others, three, sys.argv[1] if sys.argv[1:] else "thesis-games.png")
+    plot_games(others, three, sys.argv[1] if sys.argv[1:] else "docs/thesis-games.png")
     print_tables(others)

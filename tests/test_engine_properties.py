@@ -1,17 +1,20 @@
 """Properties of the whole engine, on simulated games."""
 
 import random
+from contextlib import suppress
 from functools import cache
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from streamwp.messages.codec import encode
+from streamwp.errors import RejectedEventError
+from streamwp.game.game import Game
+from streamwp.messages.codec import encode, to_event
 from streamwp.messages.events import Goal, Play, Retract
 from streamwp.sources.simulator import simulate
-from tests.support.games import updates_of
+from tests.support.games import new_engine, updates_of
 
 seeds = st.integers(0, 30)
 fractions = st.floats(0.01, 0.99)
@@ -79,3 +82,52 @@ def test_sending_a_game_again_gives_nothing_and_goal_changes_add_up(seed):
     updates = updates_of(simulated(seed))
     assert updates_of(simulated(seed) * 2) == updates
     assert sum(update.home_goal_change for update in updates) == updates[-2].home_score
+
+
+def arbitrary_events(rng):
+    """Valid events that make no sense as hockey, on so few ids that most are corrections."""
+    kinds = ["goal", "shot", "miss", "penalty", "faceoff", "delayed_penalty", "period_end"] * 3
+    kinds += ["retract"] * 4 + ["clock", "shootout_attempt", "game_end", "game_start"]
+    year, game_type = rng.choice([2003, 2014, 2025]), rng.choice(["regular", "playoff"])
+    for kind in ["game_start", *rng.choices(kinds, k=150)]:
+        fields = {
+            "game": "g",
+            "id": {"game_start": "start", "game_end": "0", "clock": "1"}.get(kind),
+            "type": kind,
+            "home": "TOR",
+            "away": "MTL",
+            "date": f"{year}-01-{rng.randint(10, 20)}",
+            "game_type": game_type,
+            "period": rng.choice([1, 2, 3, 3, 3, 4, 5]),
+            "elapsed": rng.choice([0, 300, 1150, 1200, rng.uniform(0, 1200)]),
+            "team": rng.choice(["home", "away"]),
+            "minutes": rng.choice([2, 2, 4, 5, 10]),
+            "scored": rng.random() < 0.5,
+            "order": rng.randrange(3),
+            "home_skaters": rng.choice([None, 0, 4, 5, 6]),
+            "away_skaters": rng.choice([None, 3, 5, 6]),
+            "away_goalie": rng.choice([None, True, False]),
+        }
+        yield to_event(fields | {"id": fields["id"] or str(rng.randrange(60))})
+
+
+@given(st.integers(), models)
+def test_any_history_ends_as_its_standing_events_alone_would(seed, model):
+    start, *events = arbitrary_events(random.Random(seed))
+    engine, game = new_engine(model, window_size=5), Game(start)
+    last = engine.process(start)
+    for event in events:
+        with suppress(RejectedEventError):
+            last = engine.process(event) or last
+            game.apply(event)
+            assert 0 <= last.home_win <= 1
+
+    ledger, fresh = game.ledger, new_engine(model, window_size=5)
+    try:
+        standing = filter(None, [ledger.start, *ledger.plays, ledger.clock, ledger.end])
+        *_, expected = map(fresh.process, standing)
+    except RejectedEventError:  # The end was accepted at another score.
+        reject()
+    fields = "period elapsed home_score home_skaters power_play_seconds status home_win trees"
+    for field in fields.split():
+        assert getattr(last, field) == getattr(expected, field)

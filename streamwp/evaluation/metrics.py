@@ -31,7 +31,7 @@ class Resampler:
     def __init__(self, games: Integers, results: Floats) -> None:
         _, self._games = np.unique(games, return_inverse=True)
         self._results = results
-        self.game_count = count = int(self._games.max()) + 1
+        count = int(self._games.max()) + 1
         draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
         self._weights = np.vstack([np.ones(count), draws])  # The first row is the data as it is.
         self._rows = self._totals(np.ones(len(games)))[:, 0]

@@ -28,10 +28,10 @@ logger = logging.getLogger(__name__)
 
 
 class Game:
-    """The state of play `now`, and the `useful` states: those after each goal, shot, miss and
-    penalty. They are what models learn from, and where a correction resumes from.
+    """The state of play `now`, and the `useful` states that led to it.
 
-    `useful` grows in place while plays arrive in order. A correction makes it a new list.
+    Those are the states after each goal, shot, miss and penalty. Models learn from them, and a
+    correction resumes from one. The list grows in place until a correction makes a new one.
     """
 
     def __init__(self, start: GameStart) -> None:
@@ -60,8 +60,7 @@ class Game:
 
         plays, previous = ledger.plays, self._last
         if plays and plays[-1] is event and change.action == "new":
-            previous = previous.at(plays[-1].period, plays[-1].elapsed)
-            self._last = previous
+            self._last = previous = previous.at(plays[-1].period, plays[-1].elapsed)
             self._fold(plays[-1], len(plays))
         elif isinstance(change.subject, Play | GameStart):
             self._refold(change.unchanged_plays)

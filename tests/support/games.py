@@ -1,4 +1,4 @@
-"""Short games written by hand, and real ones looked up by id."""
+"""Short scripted games, and real ones looked up by id."""
 
 from functools import cache
 from itertools import count

@@ -1,4 +1,4 @@
-"""The thesis's hand-made rules: WPS (section 4.1), and the labels that its classifiers learn."""
+"""The thesis's fixed rules: WPS (section 4.1), and the labels that its classifiers learn."""
 
 import math
 from bisect import bisect_right
