@@ -57,3 +57,7 @@ def season_on(date: datetime.date) -> int:
 
 def season_of(start: GameStart) -> int:
     return start.season or season_on(start.date)
+
+
+def rules_of(start: GameStart) -> Rules:
+    return rules_for(season_of(start), start.game_type)

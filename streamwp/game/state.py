@@ -4,7 +4,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from streamwp.game.penalty_box import PenaltyBox, Spell
-from streamwp.game.rules import REGULATION_PERIODS, REGULATION_SECONDS, Rules, rules_for, season_of
+from streamwp.game.rules import (
+    REGULATION_PERIODS,
+    REGULATION_SECONDS,
+    Rules,
+    rules_of,
+)
 from streamwp.game.shootout import Shootout
 from streamwp.messages.events import (
     DelayedPenalty,
@@ -219,7 +224,7 @@ class GameState(Struct, gc=False):
 
 
 def opening_state(start: GameStart) -> GameState:
-    return GameState(rules_for(season_of(start), start.game_type))
+    return GameState(rules_of(start))
 
 
 def _goalie_in(reported: bool | None, skaters: int | None, last_known: bool) -> bool:

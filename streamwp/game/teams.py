@@ -1,5 +1,10 @@
-"""NHL team codes: their other spellings, and which of them are one franchise."""
+"""NHL team codes: those of today, their other spellings, and which of them are one franchise."""
 
+_CODES = """
+ANA BOS BUF CAR CBJ CGY CHI COL DAL DET EDM FLA LAK MIN MTL NJD
+NSH NYI NYR OTT PHI PIT SEA SJS STL TBL TOR UTA VAN VGK WPG WSH
+"""
+NHL_TEAMS = tuple(_CODES.split())
 _SPELLINGS = {"T.B": "TBL", "N.J": "NJD", "L.A": "LAK", "S.J": "SJS"}
 _MOVES = {"ATL": "WPG", "PHX": "UTA", "ARI": "UTA"}
 

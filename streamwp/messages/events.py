@@ -8,6 +8,9 @@ from msgspec import Meta, Struct
 Side = Literal["home", "away"]
 GameType = Literal["regular", "playoff", "preseason"]
 
+SIDES: tuple[Side, Side] = ("home", "away")
+LAST_PERIOD = 20
+
 Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Count = Annotated[int, Meta(ge=0, le=999)]
 Rank = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
@@ -79,7 +82,7 @@ class Retract(BaseEvent, frozen=True, kw_only=True, tag="retract"):
 class TimedEvent(BaseEvent, frozen=True, kw_only=True):
     """An event with a place on the game clock."""
 
-    period: Annotated[int, Meta(ge=1, le=20)]
+    period: Annotated[int, Meta(ge=1, le=LAST_PERIOD)]
     elapsed: Seconds
 
 

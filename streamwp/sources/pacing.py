@@ -14,8 +14,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 
 from msgspec import Struct
 
-from streamwp.game.rules import Rules
-from streamwp.game.state import opening_state
+from streamwp.game.rules import Rules, rules_of
 from streamwp.messages.events import GameEnd, GameStart, ShootoutAttempt, TimedEvent
 from streamwp.sources.record import Record
 
@@ -140,4 +139,4 @@ class _Schedule:
         if not self.waiting:
             self._clocks = {game: clock for game, clock in self._clocks.items() if not clock.ended}
         self._date = start.date
-        self._clocks[start.game] = _GameClock(opening_state(start).rules, time.monotonic())
+        self._clocks[start.game] = _GameClock(rules_of(start), time.monotonic())

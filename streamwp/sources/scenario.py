@@ -11,8 +11,7 @@ from streamwp.game.rules import (
     PERIOD_SECONDS,
     REGULATION_PERIODS,
     Rules,
-    rules_for,
-    season_of,
+    rules_of,
 )
 from streamwp.messages.codec import to_event
 from streamwp.messages.events import Event, GameStart, GameType
@@ -49,7 +48,7 @@ def events_for(scenario: Scenario) -> list[Event]:
     opening = {"home": "Home", "away": "Away", "date": datetime.date.today()}
     start = to_event({**_names(0), "type": "game_start", **opening, **_start_fields(scenario)})
     assert isinstance(start, GameStart)
-    plays = _plays(scenario, rules_for(season_of(start), start.game_type))
+    plays = _plays(scenario, rules_of(start))
     return [start, *(to_event(_names(number) | play) for number, play in enumerate(plays, 1))]
 
 

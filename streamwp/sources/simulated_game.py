@@ -13,7 +13,7 @@ from streamwp.game.rules import (
 )
 from streamwp.game.state import opening_state
 from streamwp.messages import events
-from streamwp.messages.events import Event, GameStart, Play, Player, Side
+from streamwp.messages.events import LAST_PERIOD, SIDES, Event, GameStart, Play, Player, Side
 
 # How many of each an hour of even-strength play brings, both sides together.
 _PLAYS_PER_HOUR: dict[type[Play], float] = {
@@ -31,10 +31,8 @@ _KINDS = list(_PLAYS_PER_HOUR)
 _WEIGHTS = list(_PLAYS_PER_HOUR.values())
 _PLAYS_PER_SECOND = sum(_WEIGHTS) / 3600
 _GOAL_SHARE = _PLAYS_PER_HOUR[events.Goal] / sum(_WEIGHTS)
-_SIDES: tuple[Side, Side] = ("home", "away")
 _OFFENCES = ("Tripping", "Hooking", "Slashing", "Holding", "Interference", "High-sticking")
 _PULL_SECONDS_PER_GOAL = 100
-_LAST_PERIOD = 20
 
 
 class SimulatedGame:
@@ -44,13 +42,13 @@ class SimulatedGame:
         self._start, self._random, self._clock_every = start, random, clock_every
         self._state = opening_state(start)
         self._home_share = random.gauss(0.52, 0.04)
-        self._sweaters = {side: random.sample(range(2, 98), 18) for side in _SIDES}
+        self._sweaters = {side: random.sample(range(2, 98), 18) for side in SIDES}
         self._feed: list[tuple[float, Event]] = [(0, start)]
 
     def play(self) -> list[tuple[float, Event]]:
         """Every event, with the second of the game at which it happens."""
         rules = self._state.rules
-        for period in range(1, _LAST_PERIOD + 1):
+        for period in range(1, LAST_PERIOD + 1):
             if result_on_ice(self._state):
                 break
             if period < SHOOTOUT_PERIOD or rules.playoff:
@@ -104,7 +102,7 @@ class SimulatedGame:
         elif issubclass(kind, events.Attempt):
             self._attempt(kind, attacker, "shooter")
         elif kind is events.Penalty:
-            side = random.choice(_SIDES)
+            side = random.choice(SIDES)
             self._add(
                 kind,
                 team=side,
@@ -117,12 +115,12 @@ class SimulatedGame:
             self._add(kind)
             self._face_off()
         else:
-            self._add(kind, team=random.choice(_SIDES))
+            self._add(kind, team=random.choice(SIDES))
 
     def _play_shootout(self) -> None:
         self._state = self._state.at(SHOOTOUT_PERIOD, 0)
         for turn in count():
-            side = _SIDES[turn % 2]
+            side = SIDES[turn % 2]
             scored = self._random.random() < 0.32
             shooter = self._player(side, "shooter")
             self._add(events.ShootoutAttempt, team=side, scored=scored, players=shooter)
@@ -134,7 +132,7 @@ class SimulatedGame:
         self._add(kind, team=side, distance=distance, players=self._player(side, role))
 
     def _face_off(self) -> None:
-        self._add(events.Faceoff, team=self._random.choice(_SIDES))
+        self._add(events.Faceoff, team=self._random.choice(SIDES))
 
     def _player(self, side: Side, role: str) -> tuple[Player]:
         team, sweater = getattr(self._start, side), self._random.choice(self._sweaters[side])

@@ -8,15 +8,11 @@ from random import Random
 
 from msgspec.structs import asdict, replace
 
+from streamwp.game.teams import NHL_TEAMS
 from streamwp.messages.events import Event, GameEnd, GameStart, GameType, Goal, Play, Retract
 from streamwp.sources.simulated_game import SimulatedGame
 
 ID_PREFIX = "sim-"
-
-_TEAMS = (  # noqa: SIM905
-    "ANA BOS BUF CAR CBJ CGY CHI COL DAL DET EDM FLA LAK MIN MTL NJD "
-    "NSH NYI NYR OTT PHI PIT SEA SJS STL TBL TOR UTA VAN VGK WPG WSH"
-).split()
 
 _Arrival = tuple[float, Event]
 _by_time = itemgetter(0)
@@ -38,7 +34,7 @@ def simulate(
     the same plays standing in the end. `clock_every` adds a clock event every so many seconds.
     """
     for night, first in enumerate(range(0, games, at_once)):
-        teams = Random(f"{seed} night {night}").sample(_TEAMS, len(_TEAMS))
+        teams = Random(f"{seed} night {night}").sample(NHL_TEAMS, len(NHL_TEAMS))
         feeds = []
         for slot, number in enumerate(range(first, min(games, first + at_once))):
             start = GameStart(

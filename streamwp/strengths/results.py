@@ -5,9 +5,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
-from streamwp.game.teams import franchise
-
-# Given the work done and the total, while results are read or fitted.
+from streamwp.game.teams import NHL_TEAMS, franchise
 
 
 class Result(Struct, frozen=True, gc=False):
@@ -35,15 +33,8 @@ class Result(Struct, frozen=True, gc=False):
         return self.score
 
 
-_NHL_CODES = """
-ANA BOS BUF CAR CBJ CGY CHI COL DAL DET EDM FLA LAK MIN MTL NJD
-NSH NYI NYR OTT PHI PIT SEA SJS STL TBL TOR UTA VAN VGK WPG WSH
-"""
-_NHL_TEAMS = frozenset(_NHL_CODES.split())
-
-
 def is_nhl_team(name: str) -> bool:
-    return franchise(name) in _NHL_TEAMS
+    return franchise(name) in NHL_TEAMS
 
 
 def are_nhl_teams(names: Collection[str]) -> bool:

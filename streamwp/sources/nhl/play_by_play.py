@@ -6,12 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from streamwp.errors import StreamwpError
-from streamwp.game.rules import (
-    PERIOD_SECONDS,
-    REGULATION_PERIODS,
-    SHOOTOUT_PERIOD,
-    SHORT_OVERTIME_SECONDS,
-)
+from streamwp.game.rules import SHOOTOUT_PERIOD, period_seconds
+from streamwp.messages.events import LAST_PERIOD
 from streamwp.sources.nhl.responses import (
     CALLED_OFF,
     FINISHED_STATES,
@@ -27,7 +23,6 @@ from streamwp.sources.nhl.wording import describe
 from streamwp.sources.plays import MATCH_PENALTY_MINUTES, SITUATIONS, game_start
 
 GOAL_LINE_FEET = 89
-_LAST_PERIOD = 20
 
 _SHOOTER = {"shooting_player_id": "shooter", "goalie_in_net_id": "goalie"}
 _SCORERS = {
@@ -90,10 +85,10 @@ def read_play_by_play(content: bytes) -> Snapshot | str:
 def _clock(response: PlayByPlay, snapshot: Snapshot) -> Moment | None:
     clock, period = response.clock, (response.period_descriptor or Period()).number
     playoff = snapshot.start.game_type == "playoff"
-    last_period = _LAST_PERIOD if playoff else SHOOTOUT_PERIOD - 1
+    last_period = LAST_PERIOD if playoff else SHOOTOUT_PERIOD - 1
     if not clock or clock.in_intermission or not period or not 1 <= period <= last_period:
         return None
-    length = PERIOD_SECONDS if playoff or period <= REGULATION_PERIODS else SHORT_OVERTIME_SECONDS
+    length = period_seconds(period, playoff=playoff)
     left = clock.seconds_remaining
     if left is None:
         left = seconds_in(clock.time_remaining)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from streamwp.errors import RejectedEventError, StreamwpError
 from streamwp.game.ledger import MAX_PLAYS_PER_GAME
-from streamwp.game.rules import rules_for, season_of
+from streamwp.game.rules import rules_of
 from streamwp.messages.codec import to_event
 from streamwp.messages.events import Clock, Event, GameEnd, GameStart, Goal, Play, ShootoutAttempt
 from streamwp.sources.plays import CLOCK_ID, END_ID
@@ -94,7 +94,7 @@ class Snapshot(Struct):
         if not self.score:
             return
         home, away = self.score["home"], self.score["away"]
-        if home != away or rules_for(season_of(self.start), self.start.game_type).allows_tie:
+        if home != away or rules_of(self.start).allows_tie:
             self.end = GameEnd(game=self.start.game, id=END_ID, home_score=home, away_score=away)
 
     def abandon(self, reason: str) -> None:

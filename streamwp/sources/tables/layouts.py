@@ -8,11 +8,10 @@ import polars as pl
 
 from streamwp.errors import StreamwpError
 from streamwp.game.rules import PERIOD_SECONDS
+from streamwp.messages.events import SIDES, Side
 from streamwp.sources.csv_table import column_key, number
 from streamwp.sources.dates import SPREADSHEET_EPOCH
 from streamwp.sources.plays import MATCH_PENALTY_MINUTES, STATSAPI_ROLES, STATSAPI_TYPES
-
-SIDES = ("home", "away")
 
 
 @dataclass(frozen=True)
@@ -30,12 +29,12 @@ class Layout:
     elapsed: pl.Expr
     minutes: pl.Expr
     distance: pl.Expr
-    skaters: Mapping[str, pl.Expr]
-    has_goalie: Mapping[str, pl.Expr]
+    skaters: Mapping[Side, pl.Expr]
+    has_goalie: Mapping[Side, pl.Expr]
     players: list[tuple[pl.Expr, pl.Expr, pl.Expr]]  # id, name and role
     id: pl.Expr = field(default_factory=lambda: pl.lit(None, pl.Float64))
     season: pl.Expr = field(default_factory=lambda: pl.lit(None, pl.Float64))
-    final_score: Mapping[str, pl.Expr] = field(default_factory=dict)
+    final_score: Mapping[Side, pl.Expr] = field(default_factory=dict)
     epoch: date = SPREADSHEET_EPOCH
 
     @property

@@ -9,16 +9,20 @@ import polars as pl
 
 from streamwp.errors import RejectedEventError, StreamwpError
 from streamwp.game.ledger import MAX_IDS_PER_GAME
-from streamwp.game.rules import REGULATION_SECONDS, SHORT_OVERTIME_SECONDS, rules_for, season_of
+from streamwp.game.rules import (
+    REGULATION_SECONDS,
+    SHORT_OVERTIME_SECONDS,
+    rules_of,
+)
 from streamwp.game.selection import Selection
 from streamwp.game.shootout import Shootout
 from streamwp.messages.codec import decode_event, to_event
-from streamwp.messages.events import Event, GameStart, Goal, PeriodEnd, Play, ShootoutAttempt
+from streamwp.messages.events import SIDES, Event, GameStart, Goal, PeriodEnd, Play, ShootoutAttempt
 from streamwp.sources.dates import with_dates
 from streamwp.sources.plays import END_ID, game_start, report_skipped, report_unknown_plays
 from streamwp.sources.record import Record
 from streamwp.sources.tables.columns import UNKNOWN, event_lines, identify, number_games
-from streamwp.sources.tables.layouts import SIDES, Layout
+from streamwp.sources.tables.layouts import Layout
 
 logger = logging.getLogger(__name__)
 
@@ -151,7 +155,7 @@ def _end(game: dict[str, Any]) -> Event:
 
 def _is_over(start: GameStart, records: list[Record]) -> bool:
     """Whether the plays settle a game whose table does not mark its end."""
-    rules = rules_for(season_of(start), start.game_type)
+    rules = rules_of(start)
     plays = [record.event for record in records if isinstance(record.event, Play)]
     if not plays:
         return False
