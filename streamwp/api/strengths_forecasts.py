@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from streamwp.api.engine import engine_for
+from streamwp.engine import Engine
 from streamwp.errors import StreamwpError
 from streamwp.messages.events import GameStart, GameType
+from streamwp.models.catalogue import load_model
 from streamwp.settings import Settings
 from streamwp.strengths.defaults import load_strengths
 from streamwp.strengths.scores import Prediction, prediction
@@ -44,7 +45,8 @@ def predict(
     matchup = strengths.matchup(start)
     if not hockey and matchup.as_of is None:
         raise StreamwpError(f"there are no strengths for both teams from before {date}")
-    return prediction(start, matchup, engine_for(settings).process(start) if hockey else None)
+    update = Engine(load_model(settings), strengths.matchup).process(start) if hockey else None
+    return prediction(start, matchup, update)
 
 
 def season(sources: Iterable[str | Path], settings: Settings, seed: int = 0) -> "list[Points]":

@@ -2,10 +2,10 @@
 
 import gc
 
-from streamwp.kafka.connection import connected
+from streamwp.kafka.connection import Cluster, connected
 from streamwp.kafka.metrics import serving
 from streamwp.kafka.worker import Worker
-from streamwp.models.catalogue import fingerprint, load_model
+from streamwp.models.catalogue import build, choose, fingerprint
 from streamwp.settings import Settings
 from streamwp.strengths.defaults import load_strengths
 
@@ -13,10 +13,14 @@ from streamwp.strengths.defaults import load_strengths
 async def run_worker(settings: Settings) -> None:
     """Turn events into updates until cancelled, then commit and leave the group."""
     async with connected(settings) as cluster:
-        strengths = load_strengths(settings.strengths)
-        worker = Worker(cluster, load_model(settings), fingerprint(settings), strengths)
+        worker = _worker(cluster, settings)
         # The games held are many small objects with no cycles; scanning them often is time wasted.
         gc.freeze()
         gc.set_threshold(100_000)
         with serving(worker.metrics, settings.metrics_host, settings.metrics_port):
             await worker.run()
+
+
+def _worker(cluster: Cluster, settings: Settings) -> Worker:
+    strengths, choice = load_strengths(settings.strengths), choose(settings.model)
+    return Worker(cluster, build(choice, settings), fingerprint(choice, settings), strengths)

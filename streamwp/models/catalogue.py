@@ -83,10 +83,9 @@ def build(choice: Choice, settings: Settings) -> Model:
     )
 
 
-def fingerprint(settings: Settings) -> str:
+def fingerprint(choice: Choice, settings: Settings) -> str:
     """Text that changes whenever the model's fit or settings do."""
-    name, fit, _ = choose(settings.model)
-    return f"{name}@{_digest((fit, update_rule(settings)))}"
+    return f"{choice.name}@{_digest((choice.fit, update_rule(settings)))}"
 
 
 def update_rule(settings: Settings) -> UpdateRule:

@@ -3,7 +3,7 @@
 import pytest
 
 from streamwp.errors import StreamwpError
-from streamwp.models.catalogue import NAMES, fingerprint
+from streamwp.models.catalogue import NAMES, choose, fingerprint
 from streamwp.settings import Settings
 from tests.support.games import Script, new_engine, thesis_games, updates_of
 
@@ -51,6 +51,9 @@ def test_an_unknown_model_is_refused_with_the_choices():
 
 
 def test_the_fingerprint_follows_the_model_and_its_settings():
+    def fingerprint_of(settings):
+        return fingerprint(choose(settings.model), settings)
+
     variants = Settings(), Settings(model="chain"), Settings(window_size=10)
-    assert len(set(map(fingerprint, variants))) == 3
-    assert fingerprint(Settings(port=1)) == fingerprint(Settings())
+    assert len(set(map(fingerprint_of, variants))) == 3
+    assert fingerprint_of(Settings(port=1)) == fingerprint_of(Settings())
